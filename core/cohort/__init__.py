@@ -1,0 +1,1 @@
+"""Cohorts: reading them, naming their columns' roles, shaping and checking them."""

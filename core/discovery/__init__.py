@@ -1,0 +1,1 @@
+"""Finding a signature, and estimating how it will do on new patients."""

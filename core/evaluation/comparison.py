@@ -1,0 +1,88 @@
+"""A score against a comparator, on the patients who have both."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from markerscope.core.errors import UserError
+from markerscope.core.evaluation.roc import Auroc, across_repeats, auroc, repeat_placements
+from markerscope.core.scores import Scores
+
+
+@dataclass(frozen=True)
+class Comparison:
+    score: Scores
+    comparator: Scores
+    """Both are restricted to the shared patients."""
+    of_score: Auroc
+    of_comparator: Auroc
+    difference: float
+    ci: tuple[float, float]
+    p: float
+
+    @property
+    def result(self) -> Literal["better", "worse", "unclear"]:
+        return "better" if self.ci[0] > 0 else "worse" if self.ci[1] < 0 else "unclear"
+
+    @property
+    def verdict(self) -> str:
+        verb = {"better": "beats", "worse": "is worse than", "unclear": "does not clearly differ from"}
+        interval = (
+            "too few patients for an interval"
+            if np.isnan(self.p)
+            else f"95% interval {self.ci[0]:+.2f} to {self.ci[1]:+.2f}"
+        )
+        return (
+            f"{self.score.name} {verb[self.result]} {self.comparator.name}: AUROC {self.of_score.auc:.3f} "
+            f"against {self.of_comparator.auc:.3f} on the same {self.score.n:,} patients "
+            f"(difference {self.difference:+.2f}, {interval})."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.comparator.name,
+            "direction": self.comparator.direction,
+            "n": self.score.n,
+            "events": self.score.events,
+            "auc_score": self.of_score.auc,
+            "auc_comparator": self.of_comparator.auc,
+            "difference": self.difference,
+            "ci": list(self.ci),
+            "p": self.p,
+            "verdict": self.verdict,
+        }
+
+
+def compare(score: Scores, comparator: Scores | str) -> Comparison:
+    """DeLong's paired test. `comparator` is other scores on the same cohort, or the name of a column."""
+    if isinstance(comparator, str):
+        comparator = Scores.from_column(score.cohort, comparator)
+    if comparator.cohort is not score.cohort and comparator.cohort.hash != score.cohort.hash:
+        raise UserError(f"{score.name} and {comparator.name} are from different cohorts, so can't be paired.")
+    shared = score.used & comparator.used
+    events = int(score.cohort.y[shared].sum())
+    if not 0 < events < shared.sum():
+        raise UserError(
+            f"{score.name} can't be compared with {comparator.name}: {shared.sum()} patients have both, "
+            f"and {events} of them had the event. It needs patients with the event and patients without."
+        )
+    score, comparator = score.within(shared), comparator.within(shared)
+    ours, event = repeat_placements(score)
+    difference, variance = across_repeats(ours - repeat_placements(comparator)[0], event)
+    se = float(np.sqrt(variance))
+    p = float(difference == 0) if se == 0 else float(2 * ndtr(-abs(difference) / se))
+    half = float(ndtri(0.975)) * se
+    ci = (difference - half, difference + half)
+    return Comparison(score, comparator, auroc(score), auroc(comparator), difference, ci, p)
+
+
+def compare_all(score: Scores) -> list[Comparison]:
+    """Against each of the cohort's comparators that shares patients of both outcomes with the score."""
+    comparators = (
+        Scores.from_column(score.cohort, name).within(score.used)
+        for name in score.cohort.roles.comparators
+        if not (score.basis == "column" and name == score.name)
+    )
+    return [compare(score, other) for other in comparators if 0 < other.events < other.n]

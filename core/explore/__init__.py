@@ -1,0 +1,1 @@
+"""Looking at a cohort and its markers."""

@@ -1,0 +1,1 @@
+"""Plotly figures of results, shared by pages and reports."""

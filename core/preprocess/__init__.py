@@ -1,0 +1,1 @@
+"""Steps that prepare marker values without reading any outcome."""
