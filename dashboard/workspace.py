@@ -31,6 +31,8 @@ class Workspace:
     """Locked, loaded or typed, by name."""
     cutoffs: dict[str, Cutoffs] = field(default_factory=dict)
     """Those that the user tuned, by `Scores.key`."""
+    analyses: dict[str, Any] = field(default_factory=dict)
+    """Slow results that are saved with the workspace, under keys that hold all they depend on."""
     jobs: dict[tuple[Hashable, ...], Job[Any]] = field(default_factory=dict)
     _results: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
 
