@@ -1,5 +1,6 @@
 """A locked model as readable JSON. It holds no patient rows, and loading it runs no code."""
 
+import hashlib
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -23,6 +24,14 @@ class Term(Frozen):
     low: float | None = None
     high: float | None = None
     """With `low`, the training range after normalising and before the log."""
+    quantiles: tuple[float, float, float] | None = None
+    """The training 10th, 50th and 90th percentiles, on the scale of `low` and `high`."""
+
+    @model_validator(mode="after")
+    def _ordered_range(self) -> Self:
+        if (self.low is None) != (self.high is None) or (self.low or 0) > (self.high or 0):
+            raise ValueError(f"{self.name} needs both low and high, with low no greater than high")
+        return self
 
 
 class Cutoffs(Frozen):
@@ -49,6 +58,8 @@ class Origin(Frozen):
     recipe: Recipe | None = None
     fingerprint: str | None = None
     """Lets validation notice training patients without holding their values."""
+    datasets: tuple[str, ...] = ()
+    """For a published signature, the names of public data that its markers were chosen on."""
 
 
 class Signature(Stored):
@@ -70,6 +81,17 @@ class Signature(Stored):
             raise ValueError("A signature can't name a marker twice.")
         return self
 
+    @model_validator(mode="after")
+    def _usable_cutoffs(self) -> Self:
+        if self.cutoffs and self.cutoffs.rule_out > self.cutoffs.rule_in:
+            raise ValueError("A signature's rule-out cut-off can't be above its rule-in cut-off.")
+        return self
+
     @property
     def markers(self) -> tuple[str, ...]:
         return tuple(term.name for term in self.terms)
+
+    @property
+    def key(self) -> str:
+        """Identifies the content, for keeping what is computed from it."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:24]

@@ -1,0 +1,111 @@
+"""Random-effects meta-analysis, with the conventions of R's metafor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import chdtrc, expit, logit, ndtr, ndtri, stdtr, stdtrit
+
+from markerscope.core.arrays import Floats
+from markerscope.core.errors import UserError
+from markerscope.core.evaluation.roc import Auroc
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    k: int
+    effect: float
+    se: float
+    ci: tuple[float, float]
+    prediction: tuple[float, float]
+    """Where the true effect in a further study should fall."""
+    p: float
+    tau2: float
+    i2: float
+    """The share of the variation, from 0 to 1, that chance doesn't explain."""
+    q: float
+    q_p: float
+    weights: Floats
+    """One for each effect given, summing to 1; zero for those left out."""
+
+
+def pool(
+    effects: ArrayLike,
+    variances: ArrayLike,
+    *,
+    method: Literal["REML", "DL"] = "REML",
+    knapp_hartung: bool = False,
+) -> Pooled:
+    """The mean of effects that differ between studies, with 95% intervals.
+
+    An effect without a positive, finite variance is left out. One study gives its own interval, and NaN for
+    heterogeneity. With fewer than about five studies the variance between them is poorly known.
+    """
+    y, v = np.asarray(effects, dtype=float), np.asarray(variances, dtype=float)
+    usable = np.isfinite(y) & np.isfinite(v) & (v > 0)
+    y, v, k = y[usable], v[usable], int(usable.sum())
+    if not k:
+        raise UserError("No study has an estimate with a variance, so there is nothing to pool.")
+    tau2 = _between_variance(y, v, method) if k > 1 else 0.0
+    w, fixed = 1 / (v + tau2), 1 / v
+    effect = float(np.average(y, weights=w))
+    variance, quantile = 1 / w.sum(), ndtri(0.975)
+    p = 2 * ndtr(-abs(effect) / np.sqrt(variance))
+    if knapp_hartung and k > 1 and np.ptp(y) > 0:
+        variance *= np.sum(w * (y - effect) ** 2) / (k - 1)
+        quantile, p = stdtrit(k - 1, 0.975), 2 * stdtr(k - 1, -abs(effect) / np.sqrt(variance))
+    half, wide = float(quantile * np.sqrt(variance)), float(quantile * np.sqrt(variance + tau2))
+    q = q_p = i2 = np.nan
+    if k > 1:
+        q = float(np.sum(fixed * (y - np.average(y, weights=fixed)) ** 2))
+        typical = (k - 1) * fixed.sum() / (fixed.sum() ** 2 - np.sum(fixed**2))
+        q_p, i2 = float(chdtrc(k - 1, q)), float(tau2 / (tau2 + typical))
+    else:
+        tau2 = wide = np.nan
+    weights = np.zeros(len(usable))
+    weights[usable] = w / w.sum()
+    ci, prediction = (effect - half, effect + half), (effect - wide, effect + wide)
+    return Pooled(k, effect, float(np.sqrt(variance)), ci, prediction, float(p), tau2, i2, q, q_p, weights)
+
+
+def _between_variance(y: Floats, v: Floats, method: str) -> float:
+    from pymare.estimators import DerSimonianLaird, VarianceBasedLikelihoodEstimator
+
+    estimator = (
+        VarianceBasedLikelihoodEstimator(method="REML", small_sample_correction="wald")
+        if method == "REML"
+        else DerSimonianLaird(small_sample_correction="wald")
+    )
+    return float(estimator.fit(y=y, v=v, X=np.ones((len(y), 1))).params_["tau2"].item())
+
+
+@dataclass(frozen=True, eq=False)
+class PooledAuroc:
+    auc: float
+    ci: tuple[float, float]
+    prediction: tuple[float, float]
+    logit: Pooled
+
+
+def pool_aurocs(aurocs: Sequence[Auroc], *, knapp_hartung: bool = False) -> PooledAuroc:
+    """AUROCs pooled by REML on the logit scale.
+
+    DeLong's variance is zero or missing when a score separates perfectly or a class has one patient.
+    Leaving such cohorts out would bias the summary, so they take Hanley and McNeil's (1982) variance, with
+    the AUROC moved half a patient towards 0.5.
+    """
+    areas, variances = np.array([_estimable(each) for each in aurocs]).reshape(-1, 2).T
+    pooled = pool(logit(areas), variances / (areas * (1 - areas)) ** 2, knapp_hartung=knapp_hartung)
+    auc, low, high, lowest, highest = expit([pooled.effect, *pooled.ci, *pooled.prediction]).tolist()
+    return PooledAuroc(auc, (low, high), (lowest, highest), pooled)
+
+
+def _estimable(result: Auroc) -> tuple[float, float]:
+    if result.variance > 1e-15 and 0 < result.auc < 1:
+        return result.auc, result.variance
+    cases, others = result.events, result.n - result.events
+    area = (result.auc * result.n + 0.5) / (result.n + 1)
+    spread = (cases - 1) * (area / (2 - area) - area**2) + (others - 1) * (2 * area**2 / (1 + area) - area**2)
+    return area, (area * (1 - area) + spread) / (cases * others)
