@@ -55,8 +55,8 @@ class FrozenHarmonisation(Frozen):
     """The across-study step. Every list has one entry for each of the signature's markers, in order."""
 
     method: Harmonisation
-    patients: Levels
-    """The training patients. A new study's patients can be matched to them."""
+    patients: Levels | None = None
+    """The training patients. A new study's patients can be matched to them, or else to mean 0 and sd 1."""
     controls: Levels | None = None
     """The training healthy controls. A new study's controls can be matched to them."""
     studies: dict[str, Adjustment] = {}  # noqa: RUF012 (pydantic copies defaults)

@@ -75,6 +75,7 @@ class Harmoniser:
             raise UserError(f"{self.method!r} is not one of {listed(get_args(Harmonisation))}.")
         X = np.asarray(X, dtype=np.float64)
         codes, names, controls = _rows(len(X), None if self.method == "none" else studies, controls)
+        self.n_features_in_: int | None = X.shape[1]
         patients, healthy = _split(X, codes, controls, len(names))
         first, second = (healthy, patients) if self.method == "coconut" else (patients, healthy)
         # A lone study stays as it is. ComBat divides its pooled variance by n.
@@ -110,10 +111,38 @@ class Harmoniser:
         is off, as in cross-validation: then they are treated as in `fit`.
         """
         X = np.asarray(X, dtype=np.float64)
-        if X.ndim != 2 or X.shape[1] != self.patients_.shape[1]:
-            raise UserError(f"Expected a table of {self.patients_.shape[1]} markers, not shape {X.shape}.")
         if self.method == "none":
             return X
+        codes, _, gain, shift = self._adjustments(X, studies, controls, strict)
+        result = gain[codes]
+        result *= X
+        result += shift[codes]
+        return result
+
+    def adopt(self, X: ArrayLike, *, studies: ArrayLike | None = None, controls: Mask | None = None) -> Self:
+        """A copy that also knows the studies of these reference samples, and so can take a lone patient."""
+        other = copy(self)
+        if self.method != "none":
+            _, names, gain, shift = self._adjustments(
+                np.asarray(X, dtype=np.float64), studies, controls, True
+            )
+            other.adjustments_ = self.adjustments_ | {
+                name: (gain[i], shift[i]) for i, name in enumerate(names)
+            }
+        return other
+
+    def fit_transform(
+        self, X: ArrayLike, y: None = None, *, studies: ArrayLike | None = None, controls: Mask | None = None
+    ) -> Floats:
+        rows: dict[str, Any] = {"studies": studies, "controls": controls}
+        return self.fit(X, **rows).transform(X, **rows, strict=False)
+
+    def _adjustments(
+        self, X: Floats, studies: ArrayLike | None, controls: Mask | None, strict: bool
+    ) -> tuple[Ints, list[str], Floats, Floats]:
+        """Each row's study number, then each study's name, gain and shift."""
+        if X.ndim != 2 or self.n_features_in_ not in (None, X.shape[1]):
+            raise UserError(f"Expected a table of {self.n_features_in_} markers, not one of shape {X.shape}.")
         codes, names, controls = _rows(len(X), studies, controls)
         new = np.array([name not in self.adjustments_ for name in names], dtype=bool)
         gain, shift = np.empty((2, len(names), X.shape[1]))
@@ -126,16 +155,7 @@ class Harmoniser:
                     raise NeedsReference(short, controls_help=self.has_controls)
             numbers = np.where(new, np.cumsum(new) - 1, -1)[codes]
             gain[new], shift[new] = self._estimate(*_split(X, numbers, controls, new.sum()), strict)
-        result = gain[codes]
-        result *= X
-        result += shift[codes]
-        return result
-
-    def fit_transform(
-        self, X: ArrayLike, y: None = None, *, studies: ArrayLike | None = None, controls: Mask | None = None
-    ) -> Floats:
-        rows: dict[str, Any] = {"studies": studies, "controls": controls}
-        return self.fit(X, **rows).transform(X, **rows, strict=False)
+        return codes, names, gain, shift
 
     def _estimate(self, patients: Moments, healthy: Moments, strict: bool) -> Floats:
         """The gain and shift of new studies."""
@@ -203,7 +223,8 @@ class Harmoniser:
             return np.array([values for _, values in part], dtype=np.float64)
 
         self = cls(frozen.method)
-        self.patients_ = array(frozen.patients)
+        self.patients_ = array(frozen.patients) if frozen.patients else np.array([[0.0], [1.0]])
+        self.n_features_in_ = len(frozen.patients.mean) if frozen.patients else None
         self.controls_ = array(frozen.controls) if frozen.controls else np.full_like(self.patients_, np.nan)
         self.adjustments_ = {name: tuple(array(part)) for name, part in frozen.studies.items()}
         self.too_small_ = frozen.too_small

@@ -9,7 +9,7 @@ from markerscope.core.preprocess.frozen import FrozenNormalisation
 
 
 def probes(cohort: Cohort, kind: str) -> tuple[str, ...]:
-    """The "Positive", "Negative" or "Housekeeping" columns. POS_F is left out: it lies near the background."""
+    """The "Positive", "Negative" or "Housekeeping" columns. POS_F is too near the background to use."""
     names = cohort.table.columns
     return tuple(names[names.str.startswith(f"{kind}:") & ~names.str.startswith("Positive:POS_F")])
 

@@ -115,8 +115,9 @@ def _apply(cohort: Cohort, step: FrozenNormalisation) -> Cohort:
         values = np.array([normexp(sample) for sample in values])
     if (negative := (values < 0).any(axis=0)).any():
         raise UserError(
-            f"{STEP_NAMES[step.method]} can't take the negative values in {listed(np.array(markers)[negative])}. "
-            "They may be logs already. Turn this step off, or leave those markers out."
+            f"{STEP_NAMES[step.method]} can't take the negative values in "
+            f"{listed(np.array(markers)[negative])}. They may be logs already. Turn this step off, or leave "
+            "those markers out."
         )
     if step.method == "cpm":
         values = ratio(values * 1e6, np.nansum(values, axis=1, keepdims=True))

@@ -33,7 +33,7 @@ def normexp(intensities: Floats) -> Floats:
 
 
 def _loss(parameters: Floats, points: Floats, weights: Floats) -> tuple[float, Floats]:
-    """The negative log likelihood and its gradient, in the noise's mean and log sd and the log mean signal."""
+    """The negative log likelihood and its gradient in the noise's mean, its log sd and the log signal."""
     from scipy.special import log_ndtr
 
     sd, signal = np.exp(parameters[1:])

@@ -1,0 +1,1 @@
+"""Human genes: their names, and the sets that they belong to."""
