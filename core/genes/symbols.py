@@ -13,6 +13,8 @@ _VERSIONED = re.compile(r"(ENSG\d{11})\.\d+(?:_PAR_Y)?|(?:LOC)?(\d+)(?:\.0)?")
 _JOINER = re.compile(r"(?<!\d)[- ]|[- ](?!\d)")
 """A hyphen or space that can go without running two numbers together."""
 _DASHES = dict.fromkeys(map(ord, "._\u2010\u2011\u2013\u2212"), "-")
+_BLANKS = {"", "NA", "NAN", "NONE", "NULL"}
+"""Marks for a missing name. NaN is also an alias of SCN11A."""
 _GREEK = {"\u0391": "ALPHA", "\u0392": "BETA", "\u0393": "GAMMA"}
 _SPELT, _INITIAL = str.maketrans(_GREEK), str.maketrans({letter: name[0] for letter, name in _GREEK.items()})
 
@@ -64,19 +66,20 @@ def _index() -> dict[str, tuple[str, ...]]:
     """The genes that each upper-case name or id can mean."""
     packed = files("markerscope.core.genes").joinpath("genes.tsv.gz").read_bytes()
     certain: dict[str, tuple[str, ...]] = {}
-    coding: dict[str, tuple[str, ...]] = {}
-    other: dict[str, tuple[str, ...]] = {}
+    likely: dict[str, tuple[str, ...]] = {}
+    unlikely: dict[str, tuple[str, ...]] = {}
     for line in gzip.decompress(packed).decode().splitlines()[1:]:
-        symbol, entrez, is_coding, ensembl, aliases = line.split("\t")
+        symbol, entrez, kind, ensembl, aliases = line.split("\t")
         gene = certain[symbol.upper()] = certain[entrez] = (symbol,)
-        names = coding if is_coding else other
-        for name in f"{ensembl}|{aliases.upper()}".split("|"):
-            if name and not name.isdigit() and symbol not in (known := names.get(name, ())):
-                names[name] = known + gene
+        # A shared Ensembl id means the protein-coding gene, and a shared alias doesn't mean the pseudogene.
+        for names, preferred in (ensembl, kind == "protein-coding"), (aliases.upper(), kind != "pseudo"):
+            meanings = likely if preferred else unlikely
+            for name in names.split("|"):
+                if name not in _BLANKS and not name.isdigit() and symbol not in meanings.get(name, ()):
+                    meanings[name] = meanings.get(name, ()) + gene
     # SEPT2 was the approved symbol of SEPTIN2, and only ever an alias of SEPTIN6.
     for number in range(1, 15):
         for old, new in ("SEPT", "SEPTIN"), ("MARCH", "MARCHF"):
             if f"{new}{number}" in certain:
                 certain[f"{old}{number}"] = certain[f"{new}{number}"]
-    # A name that a protein-coding gene shares with pseudogenes or RNAs means the former.
-    return other | coding | certain
+    return unlikely | likely | certain

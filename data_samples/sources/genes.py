@@ -50,12 +50,12 @@ def build(database: sqlite3.Connection) -> None:
     )
     symbols, rows = (
         {},
-        [[f"# NCBI Gene {dates['EGSOURCEDATE']}: symbol", "entrez", "coding", "ensembl", "aliases"]],
+        [[f"# NCBI Gene {dates['EGSOURCEDATE']}: symbol", "entrez", "kind", "ensembl", "aliases"]],
     )
     for key, entrez, name, kind, chromosome in found:
         symbols[key] = symbol = approved(name, chromosome)
         lists = ("|".join(sorted(names - {symbol})) for names in (ensembl[key], aliases[key]))
-        rows.append([symbol, entrez, "1" if kind == "protein-coding" else "", *lists])
+        rows.append([symbol, entrez, kind, *lists])
     write("genes.tsv.gz", rows)
 
     # go_bp_all already gives each gene to every ancestor of its terms.
