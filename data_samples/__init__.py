@@ -1,0 +1,1 @@
+"""Bundled cohorts, the public catalogue and published signatures."""
