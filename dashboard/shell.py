@@ -14,7 +14,9 @@ st.set_page_config(page_title="markerscope", page_icon=ASSETS / "icon.svg", layo
 st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
 st.html(ASSETS / "style.css")
 page = st.navigation(navigation.pages(), expanded=True)
+workspace = session.current()
+session.restart_if_swapped(workspace)
 with st.sidebar:
-    sidebar.show(session.current())
+    sidebar.show(workspace)
 with explained():
     page.run()

@@ -1,0 +1,92 @@
+"""Everything that a visitor has opened, run, locked and tuned, as one versioned file."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from zipfile import ZipFile
+
+from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.discovery.result import Discovery
+from markerscope.core.errors import UserError
+from markerscope.core.recipe import Recipe
+from markerscope.core.scores import Scores
+from markerscope.core.signature import Cutoffs, Signature
+from markerscope.core.stored import write_atomically
+from markerscope.core.workspace.archive import ArchiveReader, ArchiveWriter
+from markerscope.core.workspace.codec import Decoder, Encoder
+
+SUFFIX = ".markerscope"
+
+Analysis = Discovery | Scores
+"""The results that `analyses` may hold. A file names each by its class, so these names can't change."""
+
+_FORMAT = "markerscope.workspace"
+_VERSION = 1
+
+
+@dataclass
+class SavedWork:
+    """The field names, here and in every result that they reach, are the file format.
+
+    A later release may add fields that have defaults; any other change needs a new version and a migration.
+    """
+
+    cohorts: dict[str, Cohort] = field(default_factory=dict)
+    """By name, as shaped."""
+    originals: dict[str, Cohort] = field(default_factory=dict)
+    """By name, as opened: undoing a step replays the others on these."""
+    active: str | None = None
+    recipes: dict[str, Recipe] = field(default_factory=dict)
+    """The recipe in use for each cohort name."""
+    runs: list[Discovery] = field(default_factory=list)
+    signatures: dict[str, Signature] = field(default_factory=dict)
+    """Locked, loaded or typed, by name."""
+    cutoffs: dict[str, Cutoffs] = field(default_factory=dict)
+    """Those that the user tuned, by `Scores.key`."""
+    analyses: dict[str, Analysis] = field(default_factory=dict)
+    """Other slow results, under keys that hold all they depend on."""
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        with ZipFile(buffer, "w") as file:
+            archive = ArchiveWriter(file)
+            encoder = Encoder(archive)
+            work = encoder.encode(self, SavedWork)
+            archive.put_manifest({"format": _FORMAT, "version": _VERSION, "work": work, **encoder.shared})
+        return buffer.getvalue()
+
+    @staticmethod
+    def from_bytes(content: bytes) -> "SavedWork":
+        if not content.startswith(b"PK"):
+            raise UserError(f"This is not a workspace file. Choose one whose name ends in {SUFFIX}.")
+        try:
+            with ZipFile(io.BytesIO(content)) as file:
+                return _read(ArchiveReader(file))
+        except UserError:
+            raise
+        except Exception as error:  # damage can surface from zipfile, zlib, JSON, NumPy or pandas
+            raise UserError(
+                "This workspace file is damaged or incomplete. Use another copy of it."
+            ) from error
+
+    def save(self, path: str | Path) -> None:
+        write_atomically(path, self.to_bytes())
+
+    @staticmethod
+    def load(path: str | Path) -> "SavedWork":
+        try:
+            return SavedWork.from_bytes(Path(path).read_bytes())
+        except OSError as error:
+            raise UserError(f"Can't read {path}: {error.strerror}.") from None
+
+
+def _read(archive: ArchiveReader) -> SavedWork:
+    manifest = archive.manifest()
+    if manifest.get("format") != _FORMAT:
+        raise UserError(f"This zip is not a workspace file. Choose one whose name ends in {SUFFIX}.")
+    if manifest["version"] > _VERSION:
+        raise UserError("This workspace was saved by a newer markerscope. Upgrade to open it.")
+    work: SavedWork = Decoder(archive, manifest).decode(manifest["work"], SavedWork)
+    if work.cohorts.keys() != work.originals.keys() or work.active not in (*work.cohorts, None):
+        raise ValueError("The lists of cohorts disagree.")
+    return work
