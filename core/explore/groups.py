@@ -1,0 +1,28 @@
+"""Reads a column as ordered groups, for colouring and comparing."""
+
+import numpy as np
+import pandas as pd
+
+from markerscope.core.cohort.cohort import Cohort, time_order
+
+CONTROL = "Healthy control"
+_MOST_NUMERIC_GROUPS = 8
+
+
+def is_grouping(cohort: Cohort, column: str) -> bool:
+    """Whether a column names groups, as opposed to measuring something."""
+    roles, values = cohort.roles, cohort.table[column]
+    if column in (roles.outcome, roles.study, roles.control) or not pd.api.types.is_numeric_dtype(values):
+        return True
+    return values.nunique() <= (_MOST_NUMERIC_GROUPS if column in (roles.severity, roles.time) else 2)
+
+
+def groups_of(cohort: Cohort, column: str) -> pd.Categorical:
+    """Each row's group, in the column's own order. The outcome's are no event, event and healthy control."""
+    cohort.require([column])
+    if column == cohort.roles.outcome:
+        codes = np.where(cohort.controls, 2, np.nan_to_num(cohort.y, nan=-1)).astype(int)
+        return pd.Categorical.from_codes(codes, [*cohort.outcome_names, CONTROL]).remove_unused_categories()
+    labels = cohort.labels(column)
+    in_order = labels.iloc[np.argsort(time_order(cohort.table[column]), kind="stable")]
+    return pd.Categorical(labels, categories=in_order.dropna().unique())

@@ -1,0 +1,35 @@
+"""t-SNE (van der Maaten and Hinton 2008) by openTSNE (Poličar et al. 2024)."""
+
+import numpy as np
+
+from markerscope.core.arrays import Floats
+from markerscope.core.explore.neighbours import nearest
+from markerscope.core.progress import Progress, portion
+
+_PHASES = ((100, 12.0), (250, 1.0))
+"""Iterations and exaggeration. From a PCA start, more iterations spread the map but keep no more neighbours."""
+_REPORT_EVERY = 25
+
+
+def tsne_layout(features: Floats, *, perplexity: float, seed: int, progress: Progress) -> Floats:
+    """Two coordinates for each row of `features`, whose columns are principal components."""
+    progress(0, "loading t-SNE")
+    from openTSNE import TSNEEmbedding
+    from openTSNE.affinity import PerplexityBasedNN
+    from openTSNE.nearest_neighbors import PrecomputedNeighbors
+
+    # Left to find neighbours itself, openTSNE imports pynndescent, which takes longer than the map.
+    count = min(len(features) - 1, int(3 * perplexity))
+    index = PrecomputedNeighbors(*nearest(features, count, progress=portion(progress, 0, 0.1)))
+    start = np.random.default_rng(seed).normal(scale=1e-6, size=(len(features), 2))
+    start[:, : features.shape[1]] += 1e-4 * features[:, :2] / features[:, 0].std()
+    layout = TSNEEmbedding(
+        start, PerplexityBasedNN(perplexity=perplexity, knn_index=index), negative_gradient_method="auto"
+    )
+    done, total = 0, sum(iterations for iterations, _ in _PHASES)
+    for iterations, exaggeration in _PHASES:
+        for _ in range(iterations // _REPORT_EVERY):
+            progress(0.1 + 0.9 * done / total, "arranging patients")
+            layout.optimize(_REPORT_EVERY, exaggeration=exaggeration, momentum=0.8, inplace=True)
+            done += _REPORT_EVERY
+    return np.array(layout)
