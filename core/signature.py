@@ -26,6 +26,8 @@ class Term(Frozen):
     """With `low`, the training range after normalising and before the log."""
     quantiles: tuple[float, float, float] | None = None
     """The training 10th, 50th and 90th percentiles, on the scale of `low` and `high`."""
+    medians: tuple[float, float] | None = None
+    """The same for the median without the event and with it, which tell case mix from another scale."""
 
     @model_validator(mode="after")
     def _ordered_range(self) -> Self:

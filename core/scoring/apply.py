@@ -1,0 +1,114 @@
+"""From a signature and a cohort to each patient's score."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from markerscope.core.arrays import Floats, Mask
+from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.cohort.roles import Roles
+from markerscope.core.scores import Scores
+from markerscope.core.scoring.options import ScoringOptions
+from markerscope.core.scoring.reading import Readings, read_markers
+from markerscope.core.scoring.sites import place
+from markerscope.core.scoring.training import seen_in_training
+from markerscope.core.signature import Signature
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scoring:
+    """A signature applied to a cohort. The matrices are rows by the signature's terms."""
+
+    signature: Signature
+    cohort: Cohort
+    readings: Readings
+    standard: Floats
+    """Centred and scaled values; NaN where a cell is missing."""
+    beyond: Floats
+    """Standard deviations above (positive) or below the training range; zero inside it."""
+    notes: tuple[str, ...]
+    """What was done to the values, in sentences."""
+
+    @cached_property
+    def contributions(self) -> Floats:
+        """Each marker's part of the weighted sum, with missing cells filled."""
+        terms = self.signature.terms
+        fills = [np.nan if term.fill is None else (term.fill - term.center) / term.scale for term in terms]
+        return np.where(self.missing, fills, self.standard) * [term.coefficient for term in terms]
+
+    @cached_property
+    def missing(self) -> Mask:
+        return np.isnan(self.standard)
+
+    @cached_property
+    def total(self) -> Floats:
+        """The weighted sum: log odds for a risk. NaN when over half of the weight is missing."""
+        total, lost = np.full(len(self.standard), self.signature.intercept), np.zeros(len(self.standard))
+        weights = [abs(term.coefficient) for term in self.signature.terms]
+        # Term by term: a matrix product can round identical rows differently, and so break their tie.
+        for weight, contribution, missing in zip(weights, self.contributions.T, self.missing.T, strict=True):
+            total += contribution
+            lost += weight * missing
+        return np.where((lost > sum(weights) * (0.5 + 1e-9)) | self.missing.all(axis=1), np.nan, total)
+
+    @cached_property
+    def training(self) -> Mask:
+        """The rows of patients that the signature has seen."""
+        signature, cohort = self.signature, self.cohort
+        seen = seen_in_training(signature, cohort, self.readings.columns)
+        as_read = cohort.matrix(list(self.readings.columns.values()))
+        if not np.array_equal(as_read, self.readings.values, equal_nan=True):
+            table = pd.DataFrame(self.readings.values, columns=list(signature.markers))
+            converted = seen_in_training(signature, Cohort("", table, Roles(), simulated=True), {})
+            seen = seen | np.isin(cohort.patients, cohort.patients[converted])
+        return seen
+
+    @cached_property
+    def scores(self) -> Scores:
+        """Every row's score: external, or apparent when any training patient is among them."""
+        prevalence = self.signature.prevalence
+        values = self.total if prevalence is None else expit(self.total)
+        basis = "apparent" if (self.training & ~self.cohort.controls).any() else "external"
+        return Scores(self.signature.name, self.cohort, values, basis, prevalence=prevalence)  # type: ignore[arg-type]
+
+    @property
+    def external(self) -> Scores:
+        """The scores of patients that the signature has never seen."""
+        return self.scores.within(~self.training).but(basis="external")
+
+
+def apply_signature(
+    signature: Signature,
+    cohort: Cohort,
+    options: ScoringOptions | None = None,
+    *,
+    reference: Cohort | None = None,
+    **option_keywords: Any,
+) -> Scoring:
+    """Apply a signature unchanged, keeping each step. No outcome is read.
+
+    `reference` holds samples measured in the same way as `cohort`, to harmonise on in place of its own rows.
+    Raises `MissingMarkers`, `OtherScale` or `NeedsReference`, which `ScoringOptions` or `reference` settle.
+    """
+    options = (options or ScoringOptions()).but(**option_keywords)
+    readings = read_markers(signature, cohort, options)
+    placed = place(signature, cohort, readings.values, options, reference)
+    trusted = ("The check for another scale was turned off.",) * (options.scale == "trust")
+    notes = (*readings.notes, *placed.notes, *trusted)
+    return Scoring(signature, cohort, readings, placed.standard, placed.beyond, notes)
+
+
+def score(
+    signature: Signature,
+    cohort: Cohort,
+    options: ScoringOptions | None = None,
+    *,
+    reference: Cohort | None = None,
+    **option_keywords: Any,
+) -> Scores:
+    """Each row's risk, or bare score if the signature has no prevalence. See `apply_signature`."""
+    return apply_signature(signature, cohort, options, reference=reference, **option_keywords).scores

@@ -1,0 +1,193 @@
+"""Puts each study's values on the training scale, or says why it can't."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from markerscope.core.arrays import Floats, Mask
+from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.errors import UserError, listed
+from markerscope.core.preprocess.harmoniser import REFERENCE_PATIENTS, Harmoniser
+from markerscope.core.scoring.options import OtherScale, ScoringOptions
+from markerscope.core.scoring.reading import read_markers
+from markerscope.core.scoring.scale import WILD, beyond_range, off_scale, percentiles, unlogged
+from markerscope.core.signature import Signature
+
+_USUAL_SDS = 3.0
+"""Stands in for the training range once values have been moved from their own scale."""
+_ANCHORS = {
+    "controls": "on its own healthy controls",
+    "patients": "on its own patients, so each score depends on the others in it",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    standard: Floats
+    """Rows by terms: logged, harmonised, centred and scaled, with NaN where missing."""
+    beyond: Floats
+    """As `beyond_range` gives it."""
+    notes: tuple[str, ...]
+
+
+def training_sites(signature: Signature) -> tuple[str, ...]:
+    """The studies whose adjustments the signature holds."""
+    return tuple(filter(None, signature.harmonisation.studies)) if signature.harmonisation else ()
+
+
+def place(
+    signature: Signature, cohort: Cohort, values: Floats, options: ScoringOptions, reference: Cohort | None
+) -> Placed:
+    harmoniser = _harmoniser(signature, match=options.scale == "match" or reference is not None)
+    if reference is not None and harmoniser:
+        studies, rows = _reference_rows(reference, options)
+        if options.scale != "match" and studies in training_sites(signature):
+            return place(signature, cohort, values, options.but(site=studies), None)
+        moved, notes = _by_reference(signature, harmoniser, values, reference, rows, options)
+    elif harmoniser:
+        moved, notes = _by_study(signature, harmoniser, values, cohort, options)
+    else:
+        if options.scale == "check":
+            for name, rows in _groups(cohort, cohort.studies):
+                _refuse(signature, name, values[rows], off_scale(signature.terms, values[rows]))
+        standard = _standard(signature, _logged(signature, values))
+        return Placed(standard, beyond_range(signature.terms, values), ())
+    standard = _standard(signature, moved)
+    beyond = np.nan_to_num(standard - np.clip(standard, -_USUAL_SDS, _USUAL_SDS))
+    return Placed(standard, beyond, notes)
+
+
+def _harmoniser(signature: Signature, *, match: bool) -> Harmoniser | None:
+    frozen = signature.harmonisation
+    if frozen is None and match:
+        raise UserError(f"{signature.name} holds no training level and spread to match values to.")
+    if frozen is None or (frozen.method == "none" and not match):
+        return None
+    return Harmoniser.thaw(frozen).for_new_site() if match else Harmoniser.thaw(frozen)
+
+
+def _by_study(
+    signature: Signature, harmoniser: Harmoniser, values: Floats, cohort: Cohort, options: ScoringOptions
+) -> tuple[Floats, tuple[str, ...]]:
+    studies = cohort.studies
+    if options.site is not None:
+        if options.site not in harmoniser.studies:
+            sites = listed(harmoniser.studies, 20) or "none"
+            raise UserError(f"{options.site!r} is not a training study of the signature, which has {sites}.")
+        studies = np.full(len(values), options.site, dtype=object)
+    anchors = harmoniser.anchors(studies=studies, controls=cohort.controls, rows=len(values))
+    # Beside studies that can be placed, one that is too small only loses its own scores.
+    placeable = np.isin(studies, [s for s in anchors if anchors[s]]) if studies is not None else None
+    rows = placeable if placeable is not None and placeable.any() else np.ones(len(values), dtype=bool)
+    moved = np.full(values.shape, np.nan)
+    moved[rows] = harmoniser.transform(
+        _logged(signature, values[rows]),
+        studies=None if studies is None else studies[rows],
+        controls=cohort.controls[rows],
+    )
+    for name, part in _groups(cohort, studies) if options.scale != "trust" else ():
+        if anchors.get(name) == "training":
+            centre = np.abs(percentiles(_standard(signature, moved[part]))[1])
+            limit = _USUAL_SDS + WILD * (part.sum() < REFERENCE_PATIENTS)
+            _refuse(signature, name, values[part], centre > limit)
+        else:
+            _refuse(signature, name, values[part], unlogged(signature.terms, values[part]))
+    notes = []
+    for anchor in dict.fromkeys(anchors.values()):
+        names = [name or cohort.name for name in anchors if anchors[name] == anchor]
+        subject = f"{'Each of ' * (len(names) > 1)}{listed(names)}"
+        if anchor is None:
+            notes.append(f"{subject} has too few samples to harmonise, and so has no scores.")
+        elif anchor == "training":
+            notes.append(f"{subject} was adjusted as that study was in training.")
+        else:
+            notes.append(f"{subject} was harmonised by itself, {_ANCHORS[anchor]}.")
+    return moved, tuple(notes)
+
+
+def _reference_rows(reference: Cohort, options: ScoringOptions) -> tuple[str | None, Mask]:
+    if reference.studies is None:
+        return None, np.ones(len(reference.table), dtype=bool)
+    names = list(dict.fromkeys(reference.studies))
+    study = options.reference_study or (names[0] if len(names) == 1 else None)
+    if study not in names:
+        raise UserError(f"Say which study of {reference.name} was measured as these were: {listed(names)}.")
+    return study, reference.studies == study
+
+
+def _by_reference(
+    signature: Signature,
+    harmoniser: Harmoniser,
+    values: Floats,
+    reference: Cohort,
+    rows: Mask,
+    options: ScoringOptions,
+) -> tuple[Floats, tuple[str, ...]]:
+    """The adjustment comes from the reference samples alone, so no patient's score depends on another's."""
+    given = {name: column for name, column in options.columns.items() if column in reference.table}
+    own = read_markers(signature, reference, options.but(columns=given)).values[rows]
+    if options.scale != "trust":
+        _refuse(signature, reference.name, own, unlogged(signature.terms, own))
+    before = _logged(signature, own)
+    after = harmoniser.transform(before, controls=reference.controls[rows])
+    if (lacking := np.isnan(after).all(axis=0)).any():
+        names = listed(np.array(signature.markers)[lacking])
+        raise UserError(f"{reference.name} has too few values of {names} to serve as the reference.")
+    # The adjustment is a straight line for each marker.
+    spread = np.nanstd(before, axis=0)
+    gain = np.divide(np.nanstd(after, axis=0), spread, out=np.ones(len(spread)), where=spread > 0)
+    moved = (_logged(signature, values) - np.nanmean(before, axis=0)) * gain + np.nanmean(after, axis=0)
+    if options.scale != "trust":
+        far = np.abs(percentiles(_standard(signature, moved))[1]) > _USUAL_SDS + WILD
+        if far.any():
+            names = np.array(signature.markers)[far].tolist()
+            raise OtherScale(
+                f"The values of {listed(names)} are far from any in {reference.name}. Check their units, or "
+                "choose reference samples that were measured in the same way.",
+                names,
+            )
+    return moved, (f"Values were harmonised on {rows.sum():,} reference samples from {reference.name}.",)
+
+
+def _groups(cohort: Cohort, studies: np.ndarray | None) -> list[tuple[str, Mask]]:
+    """Each study's patients. Healthy controls may be as unlike the training patients as they please."""
+    if studies is None:
+        return [(cohort.name, ~cohort.controls)]
+    return [(name, (studies == name) & ~cohort.controls) for name in dict.fromkeys(studies)]
+
+
+def _refuse(signature: Signature, where: str, values: Floats, off: Mask) -> None:
+    if not off.any():
+        return
+    terms, middle = signature.terms, percentiles(values)[1]
+    facts = [
+        f"{term.name} is {'typically ' * (len(values) > 1)}{middle[j]:.4g}"
+        + (
+            f" (training: {term.quantiles[1]:g}, from {term.low:g} to {term.high:g})"
+            if term.quantiles
+            else ""
+        )
+        for j, term in enumerate(terms)
+        if off[j]
+    ]
+    remedy = (
+        "They look linear where training had logs: convert them to log2."
+        if unlogged(terms, values).any()
+        else "If the units differ, convert them. If the platform differs, match the values to training."
+    )
+    raise OtherScale(
+        f"The values in {where} seem to be on another scale than the signature's: {listed(facts, 4)}. {remedy}",
+        [term.name for term, bad in zip(terms, off, strict=True) if bad],
+    )
+
+
+def _logged(signature: Signature, values: Floats) -> Floats:
+    logged = values.copy()
+    for j, term in enumerate(signature.terms):
+        if term.log_offset:
+            logged[:, j] = np.log(np.maximum(values[:, j], 0) + term.log_offset)
+    return logged
+
+
+def _standard(signature: Signature, values: Floats) -> Floats:
+    return (values - [term.center for term in signature.terms]) / [term.scale for term in signature.terms]
