@@ -1,0 +1,104 @@
+"""Choosing the elastic-net penalty by cross-validation, as R's `cv.glmnet` does."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import entr
+
+from markerscope.core.arrays import Floats, Ints, Mask
+from markerscope.core.discovery.logistic import Design, LinearModels
+
+_CLIP = np.log(1e5 - 1)
+"""Deviance clips probabilities to [1e-5, 1 - 1e-5]."""
+
+
+@dataclass(frozen=True)
+class PenaltyCurve:
+    penalties: Floats
+    models: LinearModels
+    """Fitted on all the rows, one for each penalty."""
+    losses: Floats
+    """Penalties by rows, from held-out predictions."""
+    folds: Ints
+
+    @property
+    def mean(self) -> Floats:
+        return self.losses.mean(axis=1)
+
+    @property
+    def se(self) -> Floats:
+        sizes = np.bincount(self.folds)
+        if sizes.mean() < 3:
+            return np.sqrt(self.losses.var(axis=1) / (len(self.folds) - 1))
+        means = np.array([self.losses[:, self.folds == fold].mean(axis=1) for fold in range(len(sizes))])
+        return np.sqrt(np.average((means - self.mean) ** 2, axis=0, weights=sizes) / (len(sizes) - 1))
+
+    @property
+    def best(self) -> int:
+        """The position of `lambda.min`: the largest penalty with the least loss."""
+        return int(self.mean.argmin())
+
+    @property
+    def within_one_se(self) -> int:
+        return int(np.argmax(self.mean <= (self.mean + self.se)[self.best]))
+
+
+def log_loss(log_odds: Floats, event: Mask) -> Floats:
+    against = np.where(event, -log_odds, log_odds)
+    return np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against)))
+
+
+def cross_validate_penalty(
+    markers: Floats,
+    event: Mask,
+    rows: Ints,
+    folds: Ints,
+    *,
+    alphas: tuple[float, ...],
+    measure: Literal["class", "deviance"],
+    penalties: Floats | None = None,
+    tick: Callable[[], None] = lambda: None,
+) -> list[PenaltyCurve]:
+    """A curve for each alpha, on `rows` of `markers` (markers by patients), with a fold number for each row."""
+    whole = Design(markers, event, rows)
+    fits = [_whole_path(whole, markers, event, rows, alpha, penalties) for alpha in alphas]
+    held_out = [np.empty((len(path), len(rows))) for path, _ in fits]
+    for fold in range(folds.max() + 1):
+        test = folds == fold
+        training = Design(markers, event, rows[~test])
+        for alpha, (path, _), out in zip(alphas, fits, held_out, strict=True):
+            tick()
+            scores = training.fit(path, alpha=alpha).predict(markers, rows[test])
+            out[: len(scores), test] = scores
+            if len(scores) < len(path):
+                out[len(scores) :, test] = scores[-1]
+    truth = event[rows]
+    losses = (
+        ((out > 0) != truth).astype(float)
+        if measure == "class"
+        else 2 * log_loss(out.clip(-_CLIP, _CLIP), truth)
+        for out in held_out
+    )
+    return [
+        PenaltyCurve(path, models, loss, folds) for (path, models), loss in zip(fits, losses, strict=True)
+    ]
+
+
+def _whole_path(
+    whole: Design, markers: Floats, event: Mask, rows: Ints, alpha: float, given: Floats | None
+) -> tuple[Floats, LinearModels]:
+    """The path on all the rows. A default sequence ends where the explained deviance stops growing."""
+    penalties = whole.penalties(alpha) if given is None else given
+    models = whole.fit(penalties, alpha=alpha)
+    count = len(models.intercepts)
+    if given is None:
+        null = entr([whole.prevalence, 1 - whole.prevalence]).sum()
+        explained = 1 - log_loss(models.predict(markers, rows), event[rows]).mean(axis=1) / null
+        ended = (explained > 0.999) | (np.diff(explained, prepend=0) < 1e-5)
+        ended[:4] = False
+        count = int(ended.argmax()) + 1 if ended.any() else count
+    return penalties[:count], LinearModels(
+        models.columns, models.intercepts[:count], models.coefficients[:count]
+    )

@@ -1,0 +1,99 @@
+"""Penalised linear models on the compiled solver, with glmnet's conventions (Friedman et al. 2010)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from markerscope.core.arrays import Floats, Ints, Mask
+from markerscope.core.discovery.kernels.linear import design, dots, predict
+from markerscope.core.discovery.kernels.solver import solve_path
+
+TOLERANCE = 2e-4
+"""A fit ends when no standardised coefficient moves this far; what remains is a fraction of it."""
+
+
+@dataclass(frozen=True)
+class LinearModels:
+    """Several linear models on the same markers, in the markers' own units."""
+
+    columns: Ints
+    intercepts: Floats
+    coefficients: Floats
+    """Models by `columns`."""
+
+    def predict(self, markers: Floats, rows: Ints) -> Floats:
+        """Scores (models by `rows`) from `markers` (markers by patients)."""
+        return predict(markers, rows, self.columns, self.intercepts, self.coefficients)
+
+    def dense(self, marker_count: int) -> Floats:
+        coefficients = np.zeros((len(self.intercepts), marker_count))
+        coefficients[:, self.columns] = self.coefficients
+        return coefficients
+
+
+class Design:
+    """Some patients of `markers` (markers by patients), standardised for fitting."""
+
+    def __init__(self, markers: Floats, event: Mask, rows: Ints | None = None) -> None:
+        rows = np.arange(len(event)) if rows is None else rows
+        self.z, self.means, self.inverse_sds = design(markers, rows)
+        self.n, self.p = len(rows), len(markers)
+        self.y = np.zeros(self.z.shape[1])
+        self.y[: self.n] = event[rows]
+
+    @property
+    def prevalence(self) -> float:
+        return float(self.y.sum()) / self.n
+
+    def weights(self, *, balanced: bool = False) -> Floats:
+        """They sum to one. Balanced weights give each outcome half."""
+        weights = self.z[-1] / self.n
+        return weights * 0.5 / np.where(self.y, self.prevalence, 1 - self.prevalence) if balanced else weights
+
+    def covariances(self) -> Floats:
+        """Of each standardised marker with the outcome: proportional to Pearson's correlation."""
+        out = np.empty(self.p)
+        dots(self.z, np.arange(self.p), self.p, self.weights() * (self.y - self.prevalence), len(self.y), out)
+        return out
+
+    def penalties(self, alpha: float, count: int = 100) -> Floats:
+        """glmnet's default sequence, from the smallest penalty that keeps every marker out."""
+        largest = max(np.abs(self.covariances()).max(), 1e-12) / max(alpha, 1e-3)
+        return largest * (1e-2 if self.n < self.p else 1e-4) ** (np.arange(count) / (count - 1))
+
+    def fit(
+        self,
+        penalties: Floats,
+        *,
+        alpha: float,
+        hinge: bool = False,
+        balanced: bool = False,
+        most: int | None = None,
+        tolerance: float = TOLERANCE,
+    ) -> LinearModels:
+        """A model for each penalty, falling. The path ends early once `most` markers are in."""
+        if most is None:
+            most = self.p if alpha == 0 else min(self.p, 2 * self.n + 64)
+            most += most == self.p
+        weights = self.weights(balanced=balanced)
+        used, path = solve_path(self.z, self.y, weights, penalties, float(alpha), hinge, tolerance, most)
+        return self.in_own_units(used[1:], path[:, 0], path[:, 1:])
+
+    def in_own_units(self, columns: Ints, intercepts: Floats, standardised: Floats) -> LinearModels:
+        coefficients = standardised * self.inverse_sds[columns]
+        shifts = np.einsum("mc,c->m", coefficients, self.means[columns])
+        return LinearModels(columns, intercepts - shifts, coefficients)
+
+
+def by_marker(x: Floats) -> Floats:
+    """Patients by markers, turned to the layout that the kernels read."""
+    return np.require(x.T, np.float64, ["C", "W"])
+
+
+def fit_logistic(x: Floats, event: Mask, *, penalty: float = 0.0) -> tuple[float, Floats]:
+    """Intercept and coefficients for `x` (patients by markers), with an optional ridge penalty.
+
+    Under perfect separation they are finite but arbitrarily large: only the scores' order means anything.
+    """
+    models = Design(by_marker(x), event).fit(np.array([float(penalty)]), alpha=0, tolerance=1e-8)
+    return float(models.intercepts[0]), models.dense(x.shape[1])[0]
