@@ -1,0 +1,2 @@
+def assemble(drafts, options):
+    return drafts[0]

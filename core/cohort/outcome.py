@@ -1,0 +1,184 @@
+"""Turns a column, however it was spelt or coded, into an outcome with a known event."""
+
+import difflib
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from markerscope.core.cohort.cohort import Change, Cohort
+from markerscope.core.cohort.draft import as_text, counted
+from markerscope.core.cohort.readers.marks import NOT_KNOWN
+from markerscope.core.cohort.vocabulary import find_column, means, words
+from markerscope.core.errors import Question, UserError, listed
+
+MOST_CLASSES = 12
+
+# The spellings of one meaning; those of the first two take their sense from the column's name.
+_SPELLINGS = {
+    "yes": r"yes|y|1|true|t|ja|oui|s[ií]|sim|wahr|vrai|checked|present|positive|pos|\+",
+    "no": r"no|n|0|false|f|nein|nee|non|n[aã]o|falsch|faux|unchecked|absent|negative|neg|-|none",
+    "died": r"died|dead|death|deceased|expired|fatal|non ?surviv(or|ors|al|ed)",
+    "survived": r"alive|living|lived|surviv(ed|or|ors|al)",
+    "healthy": r"healthy( (controls?|donors?|volunteers?))?|hc",
+}
+_BAD = r"cases?|event|severe|critical|poor|bad|unfavou?rable|impaired|mods|sepsis|relapsed?|disease|ventilated|icu"
+_GOOD = r"controls?|ctrl|normal|mild|good|favou?rable|recovered|discharged|cured|censored|(no|non|not) ?\w+.*"
+_GOOD_NEWS = r"\b(surviv\w*|alive|living|recover\w*|cured|discharged|healthy|good|favou?rable|free)\b"
+_BAD_NEWS = r"\b(non ?surviv\w*|died|death|dead|mortality)\b"
+
+
+def with_outcome(
+    cohort: Cohort, column: str, event: str | None = None, *, unknown: Sequence[str] = ()
+) -> Cohort:
+    """Make `column` the outcome. Without `event`, it is proposed by meaning or raises a `Question`.
+
+    Spellings of one value are merged, and values that mean "not known" (`unknown` adds to them) become
+    missing. With more than two classes, the event is set against all the others.
+    """
+    column, roles = find_column(cohort.table, column, cohort.name), cohort.roles
+    typed = as_text(cohort.table[column])
+    labels = tidy_labels(typed, unknown)
+    control, control_value = (None, None) if roles.control == column else (roles.control, roles.control_value)
+    healthy = [label for label in labels.dropna().unique() if meaning(label) == "healthy"]
+    if healthy and labels.nunique() > 2 and not control and meaning(event or "") != "healthy":
+        control, control_value = column, healthy[0]
+        typed = labels.where(labels == control_value, typed)
+    is_control = (labels if control == column else cohort.labels(control or column)) == control_value
+    if control and control != column and labels[~is_control].nunique() < 2 <= labels.nunique():
+        control, control_value, is_control = None, None, is_control & False  # they are one of the classes
+    classes = labels[~is_control].value_counts()
+    _refuse_unusable(column, classes)
+    chosen = _named_event(column, classes, event) if event is not None else _proposed_event(column, classes)
+
+    log = []
+    if merged := sorted(set(typed[labels.notna() & (typed != labels)])):
+        message = (
+            f"Read {listed(map(repr, merged))} in {column} as other spellings of {listed(classes.index)}."
+        )
+        log.append(Change(code="outcome_spellings", message=message, columns=(column,)))
+    if left_out := int((labels.isna() & ~is_control).sum()):
+        message = f"Left {counted(left_out, 'row')} out of outcome analyses, because {column} is not known."
+        log.append(Change(code="unknown_outcome", message=message, columns=(column,)))
+    others = listed(label for label in classes.index if label != chosen)
+    message = f"The outcome is {column}, and the event is {chosen!r} (against {others})."
+    log.append(Change(code="outcome", message=message, columns=(column,)))
+
+    table = cohort.table.copy(deep=False)
+    if not isinstance(table[column].dtype, pd.CategoricalDtype) or not typed.equals(labels):
+        table[column] = labels
+    former = dict.fromkeys(filter(None, [roles.outcome, *roles.other_outcomes]))
+    roles = roles.but(
+        outcome=column,
+        event=chosen,
+        other_outcomes=tuple(name for name in former if name != column),
+        control=control,
+        control_value=control_value,
+        severity=None if roles.severity == column and table[column].dtype == "str" else roles.severity,
+        comparators={name: way for name, way in roles.comparators.items() if name != column},
+        covariates=tuple(name for name in roles.covariates if name != column),
+        markers=tuple(name for name in roles.markers if name != column),
+    )
+    return cohort.but(table=table, roles=roles, log=(*cohort.log, *log))
+
+
+def meaning(label: str) -> str:
+    """What a label has in common with its other spellings."""
+    plain = " ".join(label.casefold().split())
+    plain = re.sub(r"^(\d+)[.,]0*$", r"\1", plain)
+    plain = re.sub(r"(?<=[^\W\d])[-_](?=\w)|(?<=[^\W\d])\.$", " ", plain).strip()
+    return next((name for name, pattern in _SPELLINGS.items() if re.fullmatch(pattern, plain)), plain)
+
+
+def tidy_labels(typed: pd.Series, unknown: Sequence[str] = ()) -> pd.Series:
+    """Each label in its commonest spelling, and missing where it means "not known"."""
+    spellings = typed.value_counts().index.tolist()
+    unknowns = (NOT_KNOWN - {"none"} - ({"-"} if "+" in spellings else set())) | {"-99", "-999", "99", "999"}
+    declared = set(map(meaning, unknown))
+    commonest: dict[str, str] = {}
+    tidy = {
+        spelling: commonest.setdefault(meaning(spelling), " ".join(spelling.split()))
+        for spelling in spellings
+        if spelling.strip().casefold() not in unknowns and meaning(spelling) not in declared
+    }
+    return typed.map(tidy).astype("str")
+
+
+def event_is_favourable(cohort: Cohort) -> bool:
+    """Whether the user chose the good outcome, such as survival, as the event."""
+    roles = cohort.roles
+    return bool(roles.outcome and roles.event and _is_bad(roles.outcome, roles.event) is False)
+
+
+def _is_bad(column: str, label: str) -> bool | None:
+    sense = meaning(label)
+    if sense in ("yes", "no"):
+        good_news = means(column, _GOOD_NEWS) and not means(column, _BAD_NEWS)
+        # Survival analysis codes a death as 1, and everyday use codes it as 0.
+        if label[0].isdigit() and good_news and means(column, r"\b(survival|status)\b"):
+            return None
+        return None if means(column, r"\bcensor") else (sense == "yes") != good_news
+    if sense == "died" or re.fullmatch(_BAD, words(sense)):
+        return True
+    return False if sense in ("survived", "healthy") or re.fullmatch(_GOOD, words(sense)) else None
+
+
+def _refuse_unusable(column: str, classes: pd.Series) -> None:
+    labels = classes.index.tolist()
+    if len(labels) < 2:
+        found = (
+            f"Every known value of {column} is {labels[0]!r}" if labels else f"{column} has no known value"
+        )
+        raise UserError(f"{found}. An outcome needs patients with the event and patients without.")
+    if len(labels) > MOST_CLASSES:
+        raise UserError(
+            f"{column} has {len(labels):,} different values, so it can't be the outcome as it stands. Choose "
+            "another column, or open the cohort without an outcome and make one from a threshold."
+        )
+    senses = {meaning(label) for label in labels}
+    binary = any(pair <= senses for pair in ({"yes", "no"}, {"died", "survived"}))
+    graded = all(label.isdigit() for label in labels) and max(map(int, labels)) <= len(labels) + 1
+    for place, label in enumerate(labels[2:], 2):
+        commoner = [other.casefold() for other in labels[:place]]
+        slip = classes[label] <= 2 and difflib.get_close_matches(label.casefold(), commoner, cutoff=0.85)
+        if _is_bad(column, label) is None and not graded and (binary or slip):
+            raise Question(
+                f"{column} holds {label!r} in {counted(classes[label], 'row')}, besides "
+                f"{listed(map(repr, labels[:place]))}. Correct it in the file, or count it as not known.",
+                option="unknown",
+                choices=[label],
+            )
+    if (
+        binary
+        and not graded
+        and (odd := [x for x in labels[:2] if _is_bad(column, x) is None])
+        and labels[2:]
+    ):
+        raise Question(
+            f"{column} holds {odd[0]!r} besides its two classes. Correct it in the file, or count it as not "
+            "known.",
+            option="unknown",
+            choices=odd[:1],
+        )
+
+
+def _named_event(column: str, classes: pd.Series, event: str) -> str:
+    for label in classes.index:
+        if meaning(label) == meaning(event):
+            return label
+    message = f"{column} has no value {event!r}. Which of its values is the event?"
+    raise Question(message, option="positive", choices=sorted(classes.index))
+
+
+def _proposed_event(column: str, classes: pd.Series) -> str:
+    sides = {label: _is_bad(column, label) for label in classes.index}
+    bad, unclear = ([label for label in sides if sides[label] is side] for side in (True, None))
+    # 1 beside 2 is a code, not a "yes"; and a name such as "group" doesn't say what 1 stands for.
+    coded = any(label[0].isdigit() for label in sides) and (unclear or means(column, r"^(group|arm|sex)$"))
+    if not coded:
+        if len(bad) == 1 and (not unclear or len(sides) == 2):
+            return bad[0]
+        if not bad and len(unclear) == 1 and len(sides) == 2:
+            return unclear[0]
+    message = f"Which value of {column} is the event, the one that you want to predict?"
+    raise Question(message, option="positive", choices=sorted(sides))

@@ -1,0 +1,97 @@
+"""Long tables: several rows for one patient."""
+
+import numpy as np
+import pandas as pd
+
+from markerscope.core.cohort.cohort import Change, Cohort, time_order
+from markerscope.core.cohort.draft import counted, numeric_columns
+from markerscope.core.errors import UserError, listed
+
+_MOST_TIME_POINTS = 50
+
+
+def per_patient(cohort: Cohort, choice: str | None) -> Cohort:
+    """Keep every row, each column's first or last known value, or one column for each time point.
+
+    Whole samples are kept by default. The rows of a laboratory feed, each with a few of the tests, are
+    reduced to first values: last ones are often taken when the outcome is already plain.
+    """
+    roles = cohort.roles
+    people = len(np.unique(cohort.patients))
+    if people == len(cohort.table):
+        if choice not in (None, "all") and not roles.patient:
+            raise UserError(f"{cohort.name} has no patient column to gather its rows by. Name one.")
+        return cohort
+    choice = choice or ("first" if _is_feed(cohort) else "all")
+    if choice == "all":
+        return _with_outcome_spread(cohort)
+    order = np.argsort(time_order(cohort.table[roles.time]), kind="stable") if roles.time else slice(None)
+    groups = cohort.table.iloc[order].groupby(cohort.patients[order])
+    if roles.outcome and (mixed := groups[roles.outcome].nunique() > 1).any():
+        raise UserError(
+            f"{roles.outcome} changes between the rows of {listed(groups[roles.patient].first()[mixed])}, so "
+            "they can't become one row each. Correct the file, or keep all rows."
+        )
+    table = _wide(cohort, groups) if choice == "wide" else getattr(groups, choice)()
+    by = f"by {roles.time}" if roles.time else "in the file's order"
+    how = (
+        f"one column for each {roles.time}"
+        if choice == "wide"
+        else f"each column's {choice} known value {by}"
+    )
+    message = f"Made {len(cohort.table):,} rows into {counted(people, 'patient')}, with {how}."
+    return cohort.but(
+        table=table.reset_index(drop=True),
+        roles=roles.but(time=None, id=None),
+        log=(*cohort.log, Change(code=f"per_patient_{choice}", message=message)),
+    )
+
+
+def _is_feed(cohort: Cohort) -> bool:
+    if cohort.roles.id:
+        return False
+    sample = cohort.table.iloc[:2000]
+    gaps = sample[numeric_columns(sample)].isna().to_numpy()
+    return any(line.code == "ids_filled" for line in cohort.log) or gaps.sum() > 0.4 * gaps.size
+
+
+def _with_outcome_spread(cohort: Cohort) -> Cohort:
+    """An outcome typed on just one of a patient's rows holds for them all."""
+    column = cohort.roles.outcome
+    if not column:
+        return cohort
+    groups = cohort.table[column].groupby(cohort.patients)
+    gaps = cohort.table[column].isna() & (groups.transform("count") == 1)
+    if not gaps.any():
+        return cohort
+    table = cohort.table.copy(deep=False)
+    table[column] = table[column].mask(gaps, groups.transform("first"))
+    message = f"Gave {counted(gaps.sum(), 'row')} with no {column} the one on that patient's other row."
+    return cohort.but(
+        table=table, log=(*cohort.log, Change(code="outcome_spread", message=message, columns=(column,)))
+    )
+
+
+def _wide(cohort: Cohort, groups: "pd.api.typing.DataFrameGroupBy") -> pd.DataFrame:
+    table, time = cohort.table, cohort.roles.time
+    if not time:
+        raise UserError(f"{cohort.name} has no time column to spread its rows by. Name one.")
+    times = cohort.labels(time)
+    points = times.iloc[np.argsort(time_order(table[time]), kind="stable")].dropna().unique()
+    if len(points) > _MOST_TIME_POINTS or times.isna().any():
+        found = "empty cells" if times.isna().any() else f"{len(points):,} different values"
+        raise UserError(f"{time} has {found}, so it can't name time points. Take first or last values.")
+    if (twice := pd.DataFrame({"patient": cohort.patients, "time": times}).duplicated()).any():
+        who = cohort.labels(cohort.roles.patient or time)[twice].iloc[0]
+        raise UserError(f"{who} has two rows at {time} {times[twice].iloc[0]}. Remove one of them.")
+    numbers = numeric_columns(table).difference(cohort.roles.columns(), sort=False)
+    varying = numbers[(groups[numbers].max() > groups[numbers].min()).any().to_numpy()]
+    prefix = "" if table[time].dtype != "float64" else "day" if "day" in time.casefold() else "T"
+    parts = [groups.first().drop(columns=[*varying, time])]
+    for point in points:
+        rows = (times == point).to_numpy()
+        parts.append(table.loc[rows, varying].set_axis(cohort.patients[rows]).add_suffix(f"_{prefix}{point}"))
+    wide = pd.concat(parts, axis=1)
+    if wide.columns.has_duplicates:
+        raise UserError(f"{listed(wide.columns[wide.columns.duplicated()])} would occur twice. Rename it.")
+    return wide

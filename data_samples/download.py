@@ -1,0 +1,78 @@
+"""Finds public files in a local folder or the user's cache, and downloads those that are not there."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from markerscope.core.cohort.readers.files import check_size
+from markerscope.core.errors import UserError
+from markerscope.core.progress import Progress
+
+_TIMEOUT = 30
+
+
+class NotPublished(UserError):
+    """The publisher has no file at this address."""
+
+
+def mirror() -> Path | None:
+    """The folder that MARKERSCOPE_DATA names. With one, nothing is ever downloaded."""
+    folder = os.environ.get("MARKERSCOPE_DATA")
+    return Path(folder).expanduser() if folder else None
+
+
+def folder() -> Path:
+    return mirror() or platformdirs.user_cache_path("markerscope")
+
+
+def fetch(url: str, *, sha256: str | None = None, name: str | None = None, progress: Progress) -> Path:
+    """The local copy of a public file. A download that fails or is cancelled leaves nothing behind."""
+    import pooch
+    import requests
+
+    path = folder() / (name or url.rsplit("/", 1)[1])
+    remedy = f"Fetch {url} on a machine with internet access and put it in {path.parent}."
+    if mirror():
+        if not path.is_file():
+            raise NotPublished(f"{path.name} is not in the MARKERSCOPE_DATA folder. {remedy}")
+        if sha256 and pooch.file_hash(str(path)) != sha256:
+            raise UserError(f"{path} differs from the published file. {remedy}")
+        return path
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(
+        progressbar=_Meter(path.name, progress), timeout=_TIMEOUT, chunk_size=2**16
+    )
+    try:
+        pooch.retrieve(url, sha256, fname=path.name, path=path.parent, downloader=downloader)
+    except requests.HTTPError as error:
+        status = error.response.status_code if error.response is not None else 0
+        kind = NotPublished if status == 404 else UserError
+        raise kind(f"The publisher answered {status} when asked for {path.name}. {remedy}") from None
+    except requests.RequestException:
+        raise UserError(f"Can't download {path.name}: the connection failed. {remedy}") from None
+    except OSError as error:
+        raise UserError(f"Can't write to {path.parent}: {error.strerror}.") from None
+    except UserError:
+        raise
+    except ValueError:
+        raise UserError(f"The download of {path.name} differs from the published file. {remedy}") from None
+    return path
+
+
+class _Meter:
+    """The progress bar that pooch expects."""
+
+    def __init__(self, name: str, progress: Progress) -> None:
+        self.name, self.progress, self.total, self.done = name, progress, 0, 0
+
+    def update(self, size: int) -> None:
+        self.done += size
+        check_size(self.name, max(self.total, self.done))
+        self.progress(min(self.done / self.total, 1) if self.total else 0, f"Downloading {self.name}")
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        self.progress(1, f"Downloaded {self.name}")
