@@ -22,6 +22,8 @@ Anchor = Literal["training", "controls", "patients"]
 """What places a study on the common scale: its frozen adjustment, or the rows at hand."""
 
 _UNNAMED = ""
+_BLOCK = 64
+"""Markers transformed at a time, so that a transcriptome needs no full-size temporary."""
 
 
 class NeedsReference(UserError):
@@ -83,7 +85,7 @@ class Harmoniser:
         first_level = first.pooled(ddof=0 if shrink else 1)
         gain, shift = match(first, first_level, shrink=shrink)
         second_level = second.mapped(gain, shift).pooled()
-        second_level = np.where(np.isnan(first_level), second.pooled(), second_level)
+        second_level = np.where(np.isnan(second_level), second.pooled(), second_level)
         self.skipped_ = constant(first).any(axis=0)
         if (gaps := np.isnan(gain) & (second.count > 0)).any():
             gain, shift = np.where(gaps, match(second, second_level, shrink=False), [gain, shift])
@@ -114,9 +116,10 @@ class Harmoniser:
         if self.method == "none":
             return X
         codes, _, gain, shift = self._adjustments(X, studies, controls, strict)
-        result = gain[codes]
-        result *= X
-        result += shift[codes]
+        result = np.empty_like(X)
+        for start in range(0, X.shape[1], _BLOCK):
+            block = np.s_[:, start : start + _BLOCK]
+            result[block] = X[block] * gain[block][codes] + shift[block][codes]
         return result
 
     def adopt(self, X: ArrayLike, *, studies: ArrayLike | None = None, controls: Mask | None = None) -> Self:

@@ -10,9 +10,10 @@ from markerscope.core.cohort.cohort import Change, Cohort
 from markerscope.core.errors import UserError, listed
 from markerscope.core.preprocess.frozen import FrozenNormalisation
 from markerscope.core.preprocess.moments import FEWEST, ratio
-from markerscope.core.preprocess.nanostring import apply_nanostring, fit_nanostring
+from markerscope.core.preprocess.nanostring import apply_nanostring, fit_nanostring, probes
 from markerscope.core.preprocess.normexp import normexp
 from markerscope.core.preprocess.quantile import apply_quantiles, fit_quantiles
+from markerscope.core.progress import Progress, silent
 from markerscope.core.recipe import Normalisation
 
 STEP_NAMES: dict[Normalisation, str] = {
@@ -36,7 +37,7 @@ _SHARE_NEEDED = 0.8
 
 
 def normalise(
-    cohort: Cohort, steps: Iterable[Normalisation]
+    cohort: Cohort, steps: Iterable[Normalisation], *, progress: Progress = silent
 ) -> tuple[Cohort, tuple[FrozenNormalisation, ...]]:
     """Apply the steps in their usual order, and return what is needed to repeat them on new samples.
 
@@ -49,7 +50,7 @@ def normalise(
     for step in STEP_NAMES:
         if step in steps and not (step == "log" and is_logged(cohort)):
             frozen.append(_fit(cohort, step))
-            cohort = _apply(cohort, frozen[-1])
+            cohort = _apply(cohort, frozen[-1], progress)
     return cohort, tuple(frozen)
 
 
@@ -67,7 +68,7 @@ def is_logged(cohort: Cohort) -> bool:
 
 def looks_logged(values: Floats) -> bool:
     """Whether values could be logs already: none is large, and they are not counts."""
-    return not (values > _HIGHEST_LOG).any() and bool((values % 1 > 0).any())
+    return not (values > _HIGHEST_LOG).any() and bool((values > np.floor(values)).any())
 
 
 def with_values(cohort: Cohort, values: Floats, markers: Sequence[str] | None = None) -> Cohort:
@@ -78,50 +79,75 @@ def with_values(cohort: Cohort, values: Floats, markers: Sequence[str] | None = 
     return cohort.but(table=table[cohort.table.columns])
 
 
+def obstacles(cohort: Cohort) -> dict[Normalisation, str]:
+    """Why each step that doesn't suit this cohort can't be used."""
+    values = cohort.matrix()
+    found = {
+        step: _too_small(cohort, step) or _wrong_scale(cohort, step, values, cohort.markers)
+        for step in STEP_NAMES
+    }
+    if not probes(cohort, "Positive"):
+        found["nanostring"] = "needs the control probes that RCC files hold"
+    return {step: f"{STEP_NAMES[step]} {reason}." for step, reason in found.items() if reason}
+
+
+def _too_small(cohort: Cohort, step: Normalisation) -> str | None:
+    if len(cohort.markers) < (fewest := _FEWEST_MARKERS.get(step, 1)):
+        return f"needs {fewest} or more markers, and {cohort.name} has {len(cohort.markers)}"
+    if step in ("quantile", "nanostring") and len(cohort.table) < FEWEST:
+        return f"needs {FEWEST} or more samples, and {cohort.name} has {len(cohort.table)}"
+    return None
+
+
+def _wrong_scale(cohort: Cohort, step: Normalisation, values: Floats, markers: Sequence[str]) -> str | None:
+    if step == "quantile" or is_logged(cohort):
+        return None
+    if step != "log" and looks_logged(values):
+        return f"needs raw counts or intensities, and the values of {cohort.name} look like logs already"
+    if step != "normexp" and (negative := (values < 0).any(axis=0)).any():
+        names = listed(np.array(markers)[negative], 4)
+        return f"can't take the negative values that {cohort.name} has in {names}"
+    return None
+
+
+def _refuse(step: Normalisation, reason: str | None) -> None:
+    if reason:
+        raise UserError(f"{STEP_NAMES[step]} {reason}. Open data that suits this step, or turn it off.")
+
+
 def _fit(cohort: Cohort, step: Normalisation) -> FrozenNormalisation:
+    _refuse(step, _too_small(cohort, step))
     if step == "nanostring":
         return fit_nanostring(cohort)
-    if step == "log":
-        return FrozenNormalisation(method=step)
-    count = len(cohort.markers)
-    if count < _FEWEST_MARKERS[step] or (step == "quantile" and len(cohort.table) < FEWEST):
-        raise UserError(
-            f"{STEP_NAMES[step]} needs at least {_FEWEST_MARKERS[step]} markers and {FEWEST} samples; "
-            f"{cohort.name} has {count} and {len(cohort.table)}. Turn this step off."
-        )
-    fields = {"method": step, "marker_count": count, "panel": cohort.markers if count <= _NAMED_PANEL else ()}
+    fields: dict[str, object] = {"method": step}
+    if step != "log":
+        count = len(cohort.markers)
+        fields |= {"marker_count": count, "panel": cohort.markers if count <= _NAMED_PANEL else ()}
     if step == "quantile":
         fields |= fit_quantiles(cohort.matrix(), cohort.studies)
     return FrozenNormalisation.checked(fields)
 
 
-def _apply(cohort: Cohort, step: FrozenNormalisation) -> Cohort:
+def _apply(cohort: Cohort, step: FrozenNormalisation, progress: Progress = silent) -> Cohort:
     if step.method == "log" and is_logged(cohort):
         return cohort
     markers = _markers(cohort, step)
     values = cohort.matrix(markers)
-    if step.method == "quantile":
-        return with_values(cohort, apply_quantiles(values, cohort.studies, step), markers)
     if step.on_import and not (values > _HIGHEST_LOG).any():
         return cohort
+    _refuse(step.method, _wrong_scale(cohort, step.method, values, markers))
+    if step.method == "quantile":
+        return with_values(cohort, apply_quantiles(values, cohort.studies, step), markers)
     if is_logged(cohort):
         values = np.exp2(values) - 1
-    elif step.method != "log" and looks_logged(values):
-        raise UserError(
-            f"{STEP_NAMES[step.method]} needs raw counts or intensities, and the values of {cohort.name} "
-            "look like logs already. Turn this step off, or open the raw data."
-        )
     if step.method == "normexp":
-        values = np.array([normexp(sample) for sample in values])
-    if (negative := (values < 0).any(axis=0)).any():
-        raise UserError(
-            f"{STEP_NAMES[step.method]} can't take the negative values in "
-            f"{listed(np.array(markers)[negative])}. They may be logs already. Turn this step off, or leave "
-            "those markers out."
-        )
-    if step.method == "cpm":
+        values = np.array(values, order="C")
+        for row, sample in enumerate(values):
+            progress(row / len(values), "correcting background")
+            values[row] = normexp(sample)
+    elif step.method == "cpm":
         values = ratio(values * 1e6, np.nansum(values, axis=1, keepdims=True))
-    if step.method == "nanostring":
+    elif step.method == "nanostring":
         values = apply_nanostring(values, cohort, step)
     note = () if is_logged(cohort) else (Change(code=LOGGED, message="Markers became log2(x + 1)."),)
     return with_values(cohort, np.log2(values + 1), markers).but(log=(*cohort.log, *note))
