@@ -10,7 +10,7 @@ from markerscope.core.stored import Frozen
 
 
 class SetRoles(Frozen):
-    """Change fields of `Roles`. A column that gains a role loses the one it had."""
+    """Change fields of `Roles`. A marker that gains another role stops being a marker."""
 
     kind: Literal["roles"] = "roles"
     changes: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
@@ -67,6 +67,8 @@ class KeepByScore(Frozen):
     column: str | None = None
     signature: str | None = None
     """A signature's JSON."""
+    scoring: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """Fields of `ScoringOptions`, for a signature that needs them."""
     direction: Direction = "higher"
 
     @model_validator(mode="after")
@@ -124,7 +126,7 @@ class OutcomeFromSofa(Frozen):
 
     kind: Literal["mods"] = "mods"
     columns: tuple[str, ...] = Field(min_length=1)
-    """One column a day; or one column, in a table with a row for each patient and day."""
+    """One column a day (`SOFA_day*` is all that start so), or the one of a table with a row a day."""
     threshold: float = Field(default=6, gt=0)
     days: int = Field(default=2, ge=1)
     from_day: int | None = Field(default=None, ge=0)
