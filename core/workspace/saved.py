@@ -87,6 +87,8 @@ def _read(archive: ArchiveReader) -> SavedWork:
     if manifest["version"] > _VERSION:
         raise UserError("This workspace was saved by a newer markerscope. Upgrade to open it.")
     work: SavedWork = Decoder(archive, manifest).decode(manifest["work"], SavedWork)
-    if work.cohorts.keys() != work.originals.keys() or work.active not in (*work.cohorts, None):
+    names = {name: name for name in work.cohorts}
+    named = [{name: cohort.name for name, cohort in kept.items()} for kept in (work.cohorts, work.originals)]
+    if named != [names, names] or work.active not in (*names, None):
         raise ValueError("The lists of cohorts disagree.")
     return work

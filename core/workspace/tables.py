@@ -25,7 +25,7 @@ def get_table(stored: dict[str, Any], archive: ArchiveReader) -> pd.DataFrame:
     table = pd.DataFrame(floats, columns=np.delete(positions, list(others)), dtype=np.float64, copy=False)
     rest = pd.DataFrame({at: _get(column, archive) for at, column in others.items()}, index=table.index)
     table = pd.concat([table, rest], axis=1)[positions]
-    table.columns = pd.Index(stored["columns"])
+    table.columns = pd.Index(stored["columns"], dtype="str")
     if stored["index"] is not None:
         table.index = pd.Index(_get(stored["index"], archive))
     return table

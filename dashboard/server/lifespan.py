@@ -1,4 +1,4 @@
-"""Starts the server's own work: checking its settings, warming up and letting go of visitors who have left."""
+"""The server's own work: checking its settings, warming up, and letting go of visitors who have left."""
 
 import asyncio
 import gc

@@ -1,4 +1,4 @@
-"""Loads the compiled solver and the slow imports ahead of need. `make run` does it once while setting up."""
+"""Loads the compiled solver and the slow imports ahead of need."""
 
 import importlib
 import time
@@ -20,3 +20,6 @@ def warm_up() -> None:
     compiled.warm_up()
     for module in _MODULES:
         importlib.import_module(module)
+    from markerscope.core.explore import embedding
+
+    embedding.warm_up()

@@ -4,6 +4,7 @@ import datetime
 
 import streamlit as st
 
+from markerscope.core.errors import listed
 from markerscope.core.workspace.saved import SUFFIX, SavedWork
 from markerscope.dashboard import session
 from markerscope.dashboard.settings import settings
@@ -68,7 +69,8 @@ def _clear(workspace: Workspace) -> None:
 
 def _contents(work: SavedWork) -> str:
     counts = {"cohort": len(work.cohorts), "run": len(work.runs), "signature": len(work.signatures)}
-    return ", ".join(f"{n} {noun}{'s' * (n != 1)}" for noun, n in counts.items()) + " and your cut-offs"
+    parts = [f"{n} {noun}{'s' * (n != 1)}" for noun, n in counts.items() if n]
+    return listed(parts + ["your cut-offs"] * bool(work.cutoffs)) or "all your work"
 
 
 def _retention() -> str:
