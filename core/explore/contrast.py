@@ -60,7 +60,7 @@ def contrast(values: Floats, case: Mask, strata: np.ndarray | None = None) -> Co
 
 
 def hedges_g(values: Floats, case: Mask) -> tuple[Floats, Floats]:
-    """Each column's standardised mean difference, corrected for small samples (Hedges 1981), and its variance."""
+    """Each column's standardised mean difference, unbiased as by Hedges (1981), and its variance."""
     (ones, mean_one, squares_one), (zeros, mean_zero, squares_zero) = (
         moments(values[case]),
         moments(values[~case]),

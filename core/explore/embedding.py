@@ -15,7 +15,9 @@ from markerscope.core.errors import UserError, listed
 from markerscope.core.explore.features import FeatureSpace, varying
 from markerscope.core.explore.tsne import tsne_layout
 from markerscope.core.explore.umap_worker import umap_layout
+from markerscope.core.preprocess.prepared import prepared
 from markerscope.core.progress import Progress, silent
+from markerscope.core.recipe import Recipe
 from markerscope.core.stored import Frozen
 
 Method = Literal["tsne", "umap", "pca"]
@@ -36,6 +38,7 @@ class MapSettings(Frozen):
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedding:
     cohort: Cohort
+    """With its markers as mapped: after the recipe's preprocessing, if there was a recipe."""
     settings: MapSettings
     """As used: a small cohort lowers the perplexity or changes the method, and `notes` says so."""
     markers: tuple[str, ...]
@@ -46,6 +49,9 @@ class Embedding:
     features: Floats
     notes: tuple[str, ...]
     """What was done to the data or left out, in sentences."""
+    source: Cohort
+    recipe: Recipe | None
+    """With `source`, the cohort as given, lets new patients be preprocessed in the same way."""
 
     def __repr__(self) -> str:
         return f"<Embedding: {self.name} of {len(self.rows)} samples on {len(self.markers)} markers>"
@@ -72,6 +78,7 @@ def embed(
     *,
     method: Method = "tsne",
     markers: Sequence[str] | None = None,
+    recipe: Recipe | None = None,
     perplexity: float = 30,
     neighbours: int = 15,
     min_dist: float = 0.1,
@@ -80,6 +87,7 @@ def embed(
 ) -> Embedding:
     """Map the samples by t-SNE, UMAP or PCA of their markers, without looking at the outcome.
 
+    With a `recipe`, the markers are first normalised and harmonised as it says.
     `perplexity` is t-SNE's setting; `neighbours` and `min_dist` are UMAP's. On those two maps only nearness
     means anything: the size of a cluster and the gap between two don't. A map of markers that were chosen
     with the outcome separates the outcomes even in noise.
@@ -95,6 +103,7 @@ def embed(
     )
     names = np.array(list(dict.fromkeys(cohort.markers if markers is None else markers)), dtype=object)
     progress(0, "preparing markers")
+    source, cohort = cohort, cohort if recipe is None else prepared(cohort, recipe)
     values = cohort.matrix(names.tolist())
     rows, columns, notes = _usable(cohort, values, names)
     space, features = FeatureSpace.fit(values[np.ix_(rows, columns)])
@@ -109,9 +118,8 @@ def embed(
         )
     else:
         layout = first_two(features)
-    return Embedding(
-        cohort, settings, tuple(names[columns]), np.flatnonzero(rows), layout, space, features, tuple(notes)
-    )
+    used, kept = tuple(names[columns]), np.flatnonzero(rows)
+    return Embedding(cohort, settings, used, kept, layout, space, features, tuple(notes), source, recipe)
 
 
 def warm_up() -> None:

@@ -80,9 +80,13 @@ class FeatureSpace:
         explained = (features**2).sum(axis=0) / np.vdot(standard, standard)
         return cls(offsets, centre, scale, origin, components, explained), features
 
+    def standardised(self, values: Floats) -> Floats:
+        """Standard deviations from each marker's mean; zero where missing."""
+        return _standardise(logged(values, self.offsets), self.centre, self.scale)
+
     def transform(self, values: Floats) -> Floats:
         """New rows in this space, one at a time so that not even rounding depends on the other rows."""
-        standard = _standardise(logged(values, self.offsets), self.centre, self.scale) - self.origin
+        standard = self.standardised(values) - self.origin
         return np.array([self.components @ row.copy() for row in standard]).reshape(-1, len(self.components))
 
 

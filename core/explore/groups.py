@@ -1,8 +1,9 @@
-"""Reads a column as ordered groups, for colouring and comparing."""
+"""The groups and rows that exploring compares."""
 
 import numpy as np
 import pandas as pd
 
+from markerscope.core.arrays import Mask
 from markerscope.core.cohort.cohort import Cohort, time_order
 
 CONTROL = "Healthy control"
@@ -26,3 +27,26 @@ def groups_of(cohort: Cohort, column: str) -> pd.Categorical:
     labels = cohort.labels(column)
     in_order = labels.iloc[np.argsort(time_order(cohort.table[column]), kind="stable")]
     return pd.Categorical(labels, categories=in_order.dropna().unique())
+
+
+def first_samples(cohort: Cohort, rows: Mask) -> Mask:
+    """Of these rows, each patient's earliest."""
+    candidates = np.flatnonzero(rows)
+    if cohort.roles.time:
+        candidates = candidates[
+            np.argsort(time_order(cohort.table[cohort.roles.time])[candidates], kind="stable")
+        ]
+    first = np.zeros(len(rows), dtype=bool)
+    first[candidates[np.unique(cohort.patients[candidates], return_index=True)[1]]] = True
+    return first
+
+
+def several_studies(cohort: Cohort) -> bool:
+    return cohort.studies is not None and len(set(cohort.studies[~cohort.controls])) > 1
+
+
+def ranks_within_studies(cohort: Cohort, rows: Mask, columns: list[str]) -> pd.DataFrame:
+    """Each value's place among those of its own study, from 0 to 1. No difference between studies is left."""
+    studies = np.zeros(rows.sum()) if cohort.studies is None else cohort.studies[rows]
+    by_study = pd.DataFrame(cohort.matrix(columns)[rows], columns=columns).groupby(studies)
+    return by_study.rank() / (by_study.transform("count") + 1)

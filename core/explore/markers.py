@@ -11,6 +11,7 @@ from markerscope.core.errors import UserError, listed
 from markerscope.core.explore.contrast import contrast
 from markerscope.core.explore.features import log_offsets, logged
 from markerscope.core.explore.group_tests import benjamini_hochberg
+from markerscope.core.explore.groups import several_studies
 from markerscope.core.progress import Progress, silent
 
 FALSE_DISCOVERY_RATE = 0.05
@@ -23,8 +24,8 @@ def marker_table(
     """One row a marker, strongest evidence first: `n`, `events`, `effect`, `auc`, `p`, `q` and `logged`.
 
     `effect` is Hedges' g, positive when the marker is higher with the event, and taken on a log scale where
-    `logged`. `auc` is never flipped. `p` is Mann-Whitney's and `q` Benjamini and Hochberg's. Each patient counts
-    once, and is compared only with patients of the same study. The top rows' effects and AUROCs are
+    `logged`. `auc` is never flipped. `p` is Mann-Whitney's and `q` Benjamini and Hochberg's. Each patient
+    counts once, and is compared only with patients of the same study. The top rows' effects and AUROCs are
     optimistic, because they were picked for being large.
     """
     if not 0 < cohort.events < cohort.n:
@@ -38,7 +39,8 @@ def marker_table(
     ):
         raise UserError(
             f"No value of {cohort.roles.study} has patients both with and without the event, so a difference "
-            "between outcomes can't be told from one between studies. If that column is not a study, change its role."
+            "between outcomes can't be told from one between studies. If that column is not a study, change "
+            "its role."
         )
     return compare_rows(cohort, rows, cohort.y == 1, strata=studies, markers=markers, progress=progress)
 
@@ -69,8 +71,7 @@ def compare_rows(
         numbers = {"effect": found.effect, "auc": found.auc, "p": found.p, "q": np.nan}
         parts.append(pd.DataFrame({**counts, **numbers, "logged": ~np.isnan(offsets)}))
     table = pd.concat(parts).set_axis(pd.Index(names, name="marker"))
-    tested = table["p"].notna()
-    table.loc[tested, "q"] = benjamini_hochberg(table.loc[tested, "p"].to_numpy())
+    table["q"] = benjamini_hochberg(table["p"])
     return table.iloc[np.lexsort((-table["effect"].abs(), table["p"]))]
 
 
@@ -84,7 +85,7 @@ def summarise(table: pd.DataFrame, cohort: Cohort) -> str:
     tested, found = int(table["p"].notna().sum()), differing(table)
     if not tested:
         return "No marker can be tested: none varies and has values under both outcomes."
-    within = " within studies" if cohort.studies is not None and len(set(cohort.studies)) > 1 else ""
+    within = " within studies" if several_studies(cohort) else ""
     between = f"by {cohort.roles.outcome}{within}"
     rate = f"a {FALSE_DISCOVERY_RATE:.0%} false discovery rate"
     if found.empty:

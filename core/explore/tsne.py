@@ -7,7 +7,7 @@ from markerscope.core.explore.neighbours import nearest
 from markerscope.core.progress import Progress, portion
 
 _PHASES = ((100, 12.0), (250, 1.0))
-"""Iterations and exaggeration. From a PCA start, more iterations spread the map but keep no more neighbours."""
+"""Iterations and exaggeration. From a PCA start, running longer mostly spreads the map out."""
 _REPORT_EVERY = 25
 
 

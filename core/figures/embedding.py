@@ -15,6 +15,10 @@ from markerscope.core.scores import Scores
 
 _SYMBOLS = ("circle", "square", "triangle-up", "cross")
 _WEBGL_FROM = 1500
+_INK, _PAPER = "#9B59D0", "#FFFFFF"
+"""For marks over the map: a colour that no group has, and its outline."""
+_RAMP = (theme.BLUE, theme.SKY, theme.YELLOW, theme.ORANGE, theme.VERMILION, theme.PINK)
+_DISTINCT = tuple(colour for colour in theme.PALETTE if colour != theme.GREY)
 
 
 def group_colours(cohort: Cohort, column: str, names: list[str]) -> list[str]:
@@ -25,16 +29,30 @@ def group_colours(cohort: Cohort, column: str, names: list[str]) -> list[str]:
         )
         return [fixed[name] for name in names]
     if column in (cohort.roles.severity, cohort.roles.time) and 1 < len(names) <= len(_RAMP):
-        return [_RAMP[step] for step in np.linspace(0, len(_RAMP) - 1, len(names)).round().astype(int)]
+        return [
+            _RAMP[step] for step in np.linspace(0, max(len(names), 5) - 1, len(names)).round().astype(int)
+        ]
     return [_DISTINCT[index % len(_DISTINCT)] for index in range(len(names))]
 
 
-_RAMP = (theme.BLUE, theme.SKY, theme.GREEN, theme.YELLOW, theme.ORANGE, theme.VERMILION)
-_DISTINCT = tuple(colour for colour in theme.PALETTE if colour != theme.GREY)
+def add_note(figure: go.Figure, note: str) -> None:
+    """Put a note at the front of the subtitle."""
+    subtitle = figure.layout.title.subtitle
+    subtitle.text = " · ".join(filter(None, [note, subtitle.text]))
+
+
+def scatter_type(count: int) -> type[go.Scatter | go.Scattergl]:
+    """WebGL keeps many points smooth, but a page can hold only a few WebGL charts."""
+    return go.Scattergl if count >= _WEBGL_FROM else go.Scatter
 
 
 def map_figure(
-    embedding: Embedding, colour: str | Scores | None = None, *, title: str | None = None, height: int = 520
+    embedding: Embedding,
+    colour: str | Scores | None = None,
+    *,
+    title: str | None = None,
+    height: int = 520,
+    chosen_with_outcome: bool = False,
 ) -> go.Figure:
     """The map coloured by a column (the outcome by default) or a score.
 
@@ -47,6 +65,8 @@ def map_figure(
     figure = theme.new_figure(
         title, colour if isinstance(colour, Scores) else cohort, x=x, y=y, height=height
     )
+    if chosen_with_outcome:
+        add_note(figure, "Markers chosen with the outcome")
     if isinstance(colour, Scores):
         _shade(figure, embedding, colour.values[embedding.rows], colour.name)
     elif colour is None:
@@ -59,6 +79,36 @@ def map_figure(
     frame = {"showline": True, "linecolor": theme.tint(theme.GREY, 0.4), "mirror": True}
     legend = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "itemsizing": "constant"}
     return figure.update_layout(xaxis=bare | frame, yaxis=bare | frame, legend=legend, hovermode="closest")
+
+
+def ring_rows(figure: go.Figure, embedding: Embedding, rows: Ints) -> go.Figure:
+    """Mark the samples at these positions in the cohort's table."""
+    points = np.flatnonzero(np.isin(embedding.rows, rows))
+    ring = {"symbol": "circle-open", "color": _INK, "size": _size(embedding) + 4, "line": {"width": 1}}
+    _add(figure, embedding, points, "Selected", ring)
+    return figure.update_traces(hoverinfo="skip", hovertemplate=None, selector=-1) if len(points) else figure
+
+
+def add_placed(figure: go.Figure, name: str, ids: np.ndarray, coordinates: Floats) -> go.Figure:
+    """Draw samples from another cohort over a map, as diamonds, or as a star for one patient."""
+    lone = len(ids) == 1
+    size = 20 if lone else float(np.interp(np.log10(len(ids)), [1.5, 4], [10, 4]))
+    edge = {"color": _PAPER, "width": 1}
+    return figure.add_trace(
+        scatter_type(len(ids))(
+            x=coordinates[:, 0],
+            y=coordinates[:, 1],
+            mode="markers",
+            name=theme.plain(name),
+            text=[theme.plain(label) for label in ids],
+            marker={"symbol": "star" if lone else "diamond", "color": _INK, "size": size, "line": edge},
+            hovertemplate=f"%{{text}}<br>{theme.plain(name)}<extra></extra>",
+        )
+    )
+
+
+def _size(embedding: Embedding) -> float:
+    return float(np.interp(np.log10(len(embedding.rows)), [1.5, 4], [11, 3.5]))
 
 
 def _group(figure: go.Figure, embedding: Embedding, column: str) -> None:
@@ -99,17 +149,15 @@ def _add(figure: go.Figure, embedding: Embedding, points: Ints, name: str, marke
     if not len(points):
         return
     count, rows = len(embedding.rows), embedding.rows[points]
-    trace = go.Scattergl if count >= _WEBGL_FROM else go.Scatter
-    size = float(np.interp(np.log10(count), [1.5, 4], [11, 3.5]))
     figure.add_trace(
-        trace(
+        scatter_type(count)(
             x=embedding.coordinates[points, 0].astype(np.float32),
             y=embedding.coordinates[points, 1].astype(np.float32),
             mode="markers",
             name=theme.plain(name),
             text=np.array([theme.plain(label) for label in embedding.cohort.ids[rows]], dtype=object),
             customdata=rows,
-            marker={"size": size, "opacity": 0.85} | marker,
+            marker={"size": _size(embedding), "opacity": 0.85} | marker,
             hovertemplate=f"%{{text}}<br>{theme.plain(name)}<extra></extra>",
         )
     )
