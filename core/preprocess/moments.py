@@ -42,7 +42,7 @@ class Moments:
 
 def ratio(top: Floats, bottom: Floats, otherwise: float = np.nan) -> Floats:
     """`top / bottom` where `bottom` is positive."""
-    result = np.full(np.broadcast(top, bottom).shape, otherwise)
+    result = np.full(np.broadcast(top, bottom).shape, otherwise, dtype=np.float64)
     return np.divide(top, bottom, out=result, where=bottom > 0)
 
 
