@@ -17,3 +17,11 @@ def silent(fraction: float, message: str) -> None:
 def portion(progress: Progress, start: float, end: float) -> Progress:
     """A callback for the stage of the work that runs from `start` to `end`."""
     return lambda fraction, message: progress(start + (end - start) * fraction, message)
+
+
+Tick = Callable[[], None]
+"""For inner loops with no fraction to report. It may raise `Cancelled` too."""
+
+
+def idle() -> None:
+    """The tick for when nobody can cancel."""

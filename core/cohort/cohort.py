@@ -60,8 +60,8 @@ class Cohort:
 
     def require(self, columns: Sequence[str]) -> None:
         """Refuse names that are not columns."""
-        absent = np.flatnonzero(self.table.columns.get_indexer(list(columns)) < 0)
-        if len(absent):
+        absent = np.flatnonzero(self.table.columns.get_indexer(list(columns)) < 0).tolist()
+        if absent:
             raise UserError(
                 f"{self.name} has no column named {listed(repr(columns[i]) for i in absent)}. "
                 f"Its columns are {listed(self.table.columns, 12)}."
@@ -173,7 +173,9 @@ class Cohort:
     @cached_property
     def hash(self) -> str:
         """SHA-256 of the table and the roles: the key for anything computed from this cohort."""
-        return hashlib.sha256((self.table_hash + self.roles.model_dump_json()).encode()).hexdigest()
+        return hashlib.sha256(
+            (self.table_hash + self.roles.model_dump_json(exclude_defaults=True)).encode()
+        ).hexdigest()
 
 
 def time_order(times: pd.Series) -> Floats:

@@ -1,12 +1,11 @@
 """Splitting patients for cross-validation. One patient's samples never straddle a split."""
 
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 
 from markerscope.core.arrays import Ints, Mask
-
-Scheme = Literal["random", "grouped", "loso"]
+from markerscope.core.recipe import Scheme
 
 SCHEME_WORDS: dict[Scheme, str] = {
     "random": "random folds",
@@ -40,18 +39,32 @@ def subsample(event: Mask, groups: Ints, share: float, rng: np.random.Generator)
     return np.flatnonzero(chosen[unit])
 
 
-def split(
-    scheme: Scheme, event: Mask, patients: Ints, studies: Ints, count: int, rng: np.random.Generator
-) -> Ints:
-    """A fold for each row, numbered from zero."""
-    if scheme == "random":
-        return assign_folds(event, patients, count, rng)
-    # A patient who appears in two studies goes with the first.
-    _, first, patient = np.unique(patients, return_index=True, return_inverse=True)
-    home = studies[first][patient]
-    return assign_folds(event, home, count, rng) if scheme == "grouped" else _units(event, home)[0]
+@dataclass(frozen=True)
+class Labels:
+    """The outcome of each row, with the codes of its patient and study."""
 
+    event: Mask
+    patients: Ints
+    studies: Ints
 
-def trainable(folds: Ints, event: Mask, least: int) -> bool:
-    """Whether leaving out any fold leaves `least` rows of each outcome."""
-    return all(side.sum() - np.bincount(folds, weights=side).max() >= least for side in (event, ~event))
+    def __getitem__(self, rows: Ints | Mask) -> "Labels":
+        return Labels(self.event[rows], self.patients[rows], self.studies[rows])
+
+    def split(self, scheme: Scheme, count: int, rng: np.random.Generator) -> Ints:
+        """A fold for each row, numbered from zero."""
+        if scheme == "random":
+            return assign_folds(self.event, self.patients, count, rng)
+        # A patient who appears in two studies goes with the first.
+        _, first, patient = np.unique(self.patients, return_index=True, return_inverse=True)
+        home = self.studies[first][patient]
+        return (
+            assign_folds(self.event, home, count, rng) if scheme == "grouped" else _units(self.event, home)[0]
+        )
+
+    def trainable(self, folds: Ints, least: int) -> bool:
+        """Whether leaving out any fold leaves `least` patients of each outcome."""
+        for side in self.event, ~self.event:
+            one_each = np.unique(self.patients[side], return_index=True)[1]
+            if len(one_each) - np.bincount(folds[side][one_each], minlength=1).max() < least:
+                return False
+        return True

@@ -1,6 +1,5 @@
 """Choosing the elastic-net penalty by cross-validation, as R's `cv.glmnet` does."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +8,7 @@ from scipy.special import entr
 
 from markerscope.core.arrays import Floats, Ints, Mask
 from markerscope.core.discovery.logistic import Design, LinearModels
+from markerscope.core.progress import Tick, idle
 
 _CLIP = np.log(1e5 - 1)
 """Deviance clips probabilities to [1e-5, 1 - 1e-5]."""
@@ -59,7 +59,7 @@ def cross_validate_penalty(
     alphas: tuple[float, ...],
     measure: Literal["class", "deviance"],
     penalties: Floats | None = None,
-    tick: Callable[[], None] = lambda: None,
+    tick: Tick = idle,
 ) -> list[PenaltyCurve]:
     """A curve for each alpha, on `rows` of `markers` (markers by patients), with a fold number for each row."""
     whole = Design(markers, event, rows)
@@ -99,6 +99,4 @@ def _whole_path(
         ended = (explained > 0.999) | (np.diff(explained, prepend=0) < 1e-5)
         ended[:4] = False
         count = int(ended.argmax()) + 1 if ended.any() else count
-    return penalties[:count], LinearModels(
-        models.columns, models.intercepts[:count], models.coefficients[:count]
-    )
+    return penalties[:count], models[:count]

@@ -25,6 +25,9 @@ class LinearModels:
         """Scores (models by `rows`) from `markers` (markers by patients)."""
         return predict(markers, rows, self.columns, self.intercepts, self.coefficients)
 
+    def __getitem__(self, models: slice) -> "LinearModels":
+        return LinearModels(self.columns, self.intercepts[models], self.coefficients[models])
+
     def dense(self, marker_count: int) -> Floats:
         coefficients = np.zeros((len(self.intercepts), marker_count))
         coefficients[:, self.columns] = self.coefficients

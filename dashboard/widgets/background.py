@@ -32,7 +32,9 @@ def background(
     if job.cancelled:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.write(md(f"{label}: cancelled."))
-            st.button("Run again", key=f"again-{key[0]}", on_click=workspace.jobs.pop, args=(key, None))
+            if st.button("Run again", key=f"again-{key[0]}"):
+                workspace.jobs.pop(key, None)
+                st.rerun()
         return None
     if job.error:
         raise job.error

@@ -2,6 +2,7 @@
 
 from markerscope.core.discovery.result import Discovery
 from markerscope.core.progress import Progress
+from markerscope.dashboard.settings import settings
 from markerscope.dashboard.widgets.background import background
 from markerscope.dashboard.widgets.layout import need_cohort
 from markerscope.dashboard.workspace import Workspace
@@ -12,11 +13,14 @@ def current_run(workspace: Workspace) -> Discovery | None:
     cohort, recipe = need_cohort(workspace, outcome=True), workspace.recipe
     if run := workspace.run:
         return run
+    scheduler, jobs = settings().scheduler, settings().jobs
 
     def work(progress: Progress) -> Discovery:
         from markerscope.core.discovery.discover import discover
+        from markerscope.core.parallel import cluster
 
-        run = discover(cohort, recipe, progress=progress)
+        with cluster(scheduler):
+            run = discover(cohort, recipe, progress=progress, jobs=jobs)
         progress(1, "")
         workspace.runs.append(run)
         return run
