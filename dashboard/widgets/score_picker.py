@@ -1,14 +1,17 @@
 """Which score to judge. The choice is the same on every page."""
 
+from dataclasses import dataclass
 from typing import get_args
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.roles import Direction
 from markerscope.core.errors import UserError
 from markerscope.core.scores import Scores
 from markerscope.core.signature import Signature
+from markerscope.dashboard.widgets.columns import pick_column
 from markerscope.dashboard.widgets.layout import need_cohort
 from markerscope.dashboard.widgets.run import current_run
 from markerscope.dashboard.workspace import Workspace
@@ -16,13 +19,24 @@ from markerscope.dashboard.workspace import Workspace
 DISCOVERED, SIGNATURE, COLUMN = "Discovered signature", "Another signature", "A column"
 
 
+@dataclass(frozen=True)
+class Choice:
+    scores: Scores
+    row: DeltaGenerator
+    """The picker's row, which has room for a page's own controls."""
+    signature: Signature | None = None
+    apparent: Scores | None = None
+    """For the discovered signature, its scores on the patients it was fitted to."""
+
+
 def pick_scores(workspace: Workspace, key: str) -> Scores | None:
     """The chosen scores on the open cohort, or None while progress or a question is showing."""
-    return pick_scores_and_signature(workspace, key)[0]
+    choice = choose(workspace, key)
+    return choice.scores if choice else None
 
 
-def pick_scores_and_signature(workspace: Workspace, key: str) -> tuple[Scores | None, Signature | None]:
-    """As `pick_scores`, with the signature behind the scores if there is one."""
+def choose(workspace: Workspace, key: str) -> Choice | None:
+    """As `pick_scores`, with what lies behind the scores."""
     cohort = need_cohort(workspace, outcome=True)
     row = st.container(horizontal=True, vertical_alignment="bottom", key=f"{key}-score")
     source = row.segmented_control(
@@ -37,14 +51,15 @@ def pick_scores_and_signature(workspace: Workspace, key: str) -> tuple[Scores | 
     )
     if source == COLUMN:
         with row:
-            return _column(cohort), None
+            return Choice(_column(cohort), row)
     if source == SIGNATURE:
         from markerscope.dashboard.widgets.signatures import pick_signature, scored
 
         signature = pick_signature(workspace, "score-signature")
-        return (scored(workspace, signature, cohort) if signature else None), signature
+        scores = scored(workspace, signature, cohort) if signature else None
+        return Choice(scores, row, signature) if scores else None
     run = current_run(workspace)
-    return (run.held_out, run.signature) if run else (None, None)
+    return Choice(run.held_out, row, run.signature, run.apparent) if run else None
 
 
 def pick_direction(label: str, default: Direction, key: str) -> Direction:
@@ -59,18 +74,20 @@ def pick_direction(label: str, default: Direction, key: str) -> Direction:
     )
 
 
-def _column(cohort: Cohort) -> Scores:
+def score_columns(cohort: Cohort) -> list[str]:
+    """The numeric columns that could be a score: comparators, then markers, then the rest."""
     roles = cohort.roles
-    numeric = cohort.table.select_dtypes("number").columns
-    others = numeric.difference(
-        [roles.id, roles.patient, roles.study, roles.outcome, roles.control], sort=False
-    )
-    columns = list(dict.fromkeys([*roles.comparators, *roles.markers, *others]))
+    labels = [roles.id, roles.patient, roles.study, roles.outcome, roles.control, *roles.other_outcomes]
+    others = cohort.table.select_dtypes("number").columns.difference(labels, sort=False)
+    return list(dict.fromkeys([*roles.comparators, *roles.markers, *others]))
+
+
+def _column(cohort: Cohort) -> Scores:
+    columns = score_columns(cohort)
     if not columns:
         raise UserError(f"{cohort.name} has no numeric column to use as a score.")
-    column = st.selectbox(
-        "Column", columns, key=f"score-column-{cohort.table_hash}", persist_state="session", width=280
-    )
-    default = roles.comparators.get(column, "higher")
+    key = f"score-column-{cohort.table_hash}-{hash(frozenset(columns))}"
+    column = pick_column("Column", columns, key, default=columns[0]) or columns[0]
+    default = cohort.roles.comparators.get(column, "higher")
     direction = pick_direction("Direction", default, f"score-direction-{cohort.name}-{column}")
     return Scores.from_column(cohort, column, direction=direction)
