@@ -16,9 +16,10 @@ if chosen and not chosen.genes:
 elif chosen and sets:
     with row:
         measured = gene_list.pick_background(workspace, chosen)
-    key = ("enrich", chosen.genes, sets.key, measured)
+    genes = chosen.genes
+    key = ("enrich", genes, sets.key, measured)
     result = background(
-        workspace, key, "Testing gene sets", lambda _: enrich(chosen.genes, sets, background=measured)
+        workspace, key, "Testing gene sets", lambda _: enrich(genes, sets, background=measured)
     )
     if result:
         with headline:

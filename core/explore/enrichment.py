@@ -56,8 +56,8 @@ class Enrichment:
             return f"{found:,} of {self.tested:,} gene sets {enriched} {lead}."
         if self.measured and self.background < SMALL_BACKGROUND:
             return (
-                f"With only {self.background} measured genes to compare against, this test can say very "
-                f"little. No gene set is enriched; the nearest is {lead}."
+                f"No gene set is enriched, but this test can say very little: of the genes measured, only "
+                f"{self.background} are in {self.sets.name} to compare against."
             )
         return f"No gene set is enriched once {self.tested:,} tests are allowed for; the nearest is {lead}."
 

@@ -113,6 +113,6 @@ def _notes(cohort: Cohort, harmoniser: Harmoniser) -> list[str]:
         "Markers that are constant in a study, and so are shifted there but not rescaled": names[
             harmoniser.skipped_
         ],
-        f"Markers that count as missing in a study with fewer than {FEWEST} values of them": names[absent],
+        f"Markers left missing in a study that has under {FEWEST} values of them": names[absent],
     }
     return [f"{what} ({len(which):,}): {listed(which, 10)}." for what, which in found.items() if len(which)]

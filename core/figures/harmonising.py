@@ -1,5 +1,7 @@
 """Distributions by study or by sample, and the share of variance due to study."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -40,6 +42,16 @@ def sample_distributions(cohort: Cohort, *, title: str) -> go.Figure:
     return _finish(figure).update_layout(xaxis={"showticklabels": False})
 
 
+def on_one_axis(figures: Sequence[go.Figure]) -> None:
+    """Give box plots the same range, so that they can be compared by eye."""
+    ends = [
+        end for figure in figures for boxes in figure.data for end in (*boxes.lowerfence, *boxes.upperfence)
+    ]
+    if ends and (margin := 0.05 * np.ptp(ends)):
+        for figure in figures:
+            figure.update_yaxes(range=[min(ends) - margin, max(ends) + margin])
+
+
 def share_figure(preview: Preview, *, most: int = 30) -> go.Figure:
     """Each marker's share of variance due to study, before and after; a histogram when there are many."""
     stages = zip(("As opened", "After"), preview.effects or (), (theme.ORANGE, theme.BLUE), strict=False)
@@ -52,14 +64,15 @@ def share_figure(preview: Preview, *, most: int = 30) -> go.Figure:
         "Variance due to study", preview.before, x="Marker" if few else share, y=share if few else "Markers"
     )
     for name, shares, colour in shown:
+        style = {"name": f"{name} (mean {shares.mean():.0%})", "marker": {"color": colour}}
         if few:
             x, y = [theme.plain(marker) for marker in order], shares.reindex(order).to_numpy()
+            figure.add_scatter(x=x, y=y, mode="markers", marker_size=11, **style)
         else:
-            y, edges = np.histogram(shares, bins=25, range=(0, 1))
-            x = (edges[1:] + edges[:-1]) / 2
-        figure.add_bar(x=x, y=y, name=f"{name} (mean {shares.mean():.0%})", marker={"color": colour})
-    percent = {"tickformat": ".0%", "range": [0, 1]}
-    axes = {"xaxis": {"type": "category"}, "yaxis": percent} if few else {"xaxis": percent}
+            counts, edges = np.histogram(shares, bins=25, range=(0, 1))
+            figure.add_bar(x=(edges[1:] + edges[:-1]) / 2, y=counts, **style)
+    percent = {"tickformat": ".0%", "range": [-0.04, 1.04]}
+    axes = {"xaxis": {"type": "category", "showgrid": True}, "yaxis": percent} if few else {"xaxis": percent}
     return figure.update_layout(barmode="group", legend=_LEGEND, showlegend=True, **axes)
 
 

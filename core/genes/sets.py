@@ -45,7 +45,7 @@ class GeneSets:
         symbols = resolve(names).symbols
         found = self.genes.get_indexer([symbol or name for name, symbol in zip(names, symbols, strict=True)])
         found = np.where(found < 0, self.genes.get_indexer(list(names)), found)
-        for index in np.flatnonzero(found < 0):
+        for index in np.flatnonzero(found < 0).tolist():
             found[index] = self._otherwise.get(symbols[index] or names[index].upper(), -1)
         return found
 

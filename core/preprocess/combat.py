@@ -11,18 +11,18 @@ _TOLERANCE = 1e-9
 _MOST_ROUNDS = 500
 
 
-def match(groups: Moments, target: Floats, *, shrink: bool) -> tuple[Floats, Floats]:
+def match(groups: Moments, target: Floats, *, shrink: bool | Mask) -> tuple[Floats, Floats]:
     """The gain and shift (groups by markers) that give each group the mean and spread in `target`.
 
     Both are NaN where a group lacks a marker. A marker that is constant in a group is only shifted there.
-    `shrink` applies parametric ComBat (Johnson, Li and Rabinovic 2007, Biostatistics 8:118) to the markers
-    that vary in every group.
+    `shrink` applies parametric ComBat (Johnson, Li and Rabinovic 2007, Biostatistics 8:118) to all markers,
+    or to those that it marks.
     """
     mean, sd = target
     level = np.where(groups.count > 0, groups.mean, np.nan)
     spread = np.sqrt(groups.variance.clip(0))
-    if shrink:
-        usable = (groups.count > 0) & (sd > 0) & ~constant(groups).any(axis=0)
+    if np.any(shrink):
+        usable = shrink & (groups.squares > 0) & (sd > 0)
         usable &= usable.sum(axis=1, keepdims=True) >= _FEWEST_MARKERS
         standard = ratio(level - mean, sd), ratio(groups.variance, sd**2)
         gamma, delta = _posterior(*standard, groups.count, usable)

@@ -1,9 +1,12 @@
 """Fitted preprocessing as it travels in a signature. Every number summarises at least three samples."""
 
+from collections.abc import Iterable, Sequence
 from typing import Self
 
+import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
+from markerscope.core.arrays import Floats, Ints
 from markerscope.core.recipe import Harmonisation, Normalisation
 from markerscope.core.stored import Frozen
 
@@ -37,14 +40,28 @@ class FrozenNormalisation(Frozen):
         return self
 
 
-class Levels(Frozen):
+class _ByMarker(Frozen):
+    """Fields that each list one number a marker, with null for NaN."""
+
+    @classmethod
+    def of(cls, rows: Iterable[Floats], columns: Sequence[int] | Ints) -> Self:
+        lists = (
+            [None if np.isnan(value) else value for value in row[list(columns)].tolist()] for row in rows
+        )
+        return cls.model_validate(dict(zip(cls.model_fields, lists, strict=True)))
+
+    def array(self) -> Floats:
+        return np.array([values for _, values in self], dtype=np.float64)
+
+
+class Levels(_ByMarker):
     """Each marker's mean and standard deviation on the common scale; null where it was not measured."""
 
     mean: tuple[float | None, ...]
     sd: tuple[NonNegativeFloat | None, ...]
 
 
-class Adjustment(Frozen):
+class Adjustment(_ByMarker):
     """Puts one study on the common scale: each marker becomes value * gain + shift."""
 
     gain: tuple[PositiveFloat | None, ...]

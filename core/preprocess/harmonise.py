@@ -38,11 +38,10 @@ def choose_harmonisation(cohort: Cohort) -> tuple[Harmonisation, str]:
     if len(sizes) < 2:
         return "none", "All the patients come from one study, so there is nothing to harmonise."
     effects = study_effects(cohort)
-    differences = f"Study accounts for {effects.share:.0%} of a marker's variance on average"
     if effects.share < _SMALL_SHARE and not (effects.offsets > _SMALL_OFFSET).any():
         return "none", (
-            f"{differences}, as at sites that share an assay, so harmonising would mostly remove real "
-            "differences between their patients."
+            "The studies differ little, like sites that share an assay, so harmonising would mostly remove "
+            "real differences between their patients."
         )
     lacking = sizes.index[sizes["controls"] < FEWEST]
     if lacking.empty:
@@ -59,8 +58,8 @@ def choose_harmonisation(cohort: Cohort) -> tuple[Harmonisation, str]:
         else f"{listed(lacking, 3)} lack{'s' * (len(lacking) == 1)}"
     )
     return "standardise", (
-        f"{differences}, and {without} the {FEWEST} healthy controls that COCONUT needs, so each study's "
-        "patients are given the same level and spread."
+        f"The studies differ, and {without} the {FEWEST} healthy controls that COCONUT needs, so each "
+        "study's patients are given the same level and spread."
     )
 
 

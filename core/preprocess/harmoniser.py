@@ -5,14 +5,13 @@ from copy import copy
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from markerscope.core.arrays import Floats, Ints, Mask
 from markerscope.core.errors import UserError, listed
 from markerscope.core.preprocess.combat import constant, match
 from markerscope.core.preprocess.frozen import Adjustment, FrozenHarmonisation, Levels
-from markerscope.core.preprocess.moments import FEWEST, Moments, moments
+from markerscope.core.preprocess.moments import FEWEST, Moments, study_moments, study_rows
 from markerscope.core.recipe import Harmonisation
 
 REFERENCE_PATIENTS = 10
@@ -21,7 +20,6 @@ REFERENCE_PATIENTS = 10
 Anchor = Literal["training", "controls", "patients"]
 """What places a study on the common scale: its frozen adjustment, or the rows at hand."""
 
-_UNNAMED = ""
 _BLOCK = 64
 """Markers transformed at a time, so that a transcriptome needs no full-size temporary."""
 
@@ -76,24 +74,24 @@ class Harmoniser:
         if self.method not in get_args(Harmonisation):
             raise UserError(f"{self.method!r} is not one of {listed(get_args(Harmonisation))}.")
         X = np.asarray(X, dtype=np.float64)
-        codes, names, controls = _rows(len(X), None if self.method == "none" else studies, controls)
+        codes, names, controls = study_rows(len(X), None if self.method == "none" else studies, controls)
         self.n_features_in_: int | None = X.shape[1]
-        patients, healthy = _split(X, codes, controls, len(names))
+        patients, healthy = study_moments(X, codes, controls, len(names))
         first, second = (healthy, patients) if self.method == "coconut" else (patients, healthy)
         # A lone study stays as it is. ComBat divides its pooled variance by n.
         shrink = self.method in ("coconut", "combat") and len(names) > 1
         first_level = first.pooled(ddof=0 if shrink else 1)
-        gain, shift = match(first, first_level, shrink=shrink)
+        self.skipped_ = constant(first).any(axis=0)
+        gain, shift = match(first, first_level, shrink=shrink & ~self.skipped_)
         second_level = second.mapped(gain, shift).pooled()
         second_level = np.where(np.isnan(second_level), second.pooled(), second_level)
-        self.skipped_ = constant(first).any(axis=0)
         if (gaps := np.isnan(gain) & (second.count > 0)).any():
             gain, shift = np.where(gaps, match(second, second_level, shrink=False), [gain, shift])
             self.skipped_ |= (constant(second) & gaps).any(axis=0)
         levels = first_level, second_level
         self.controls_, self.patients_ = levels if self.method == "coconut" else levels[::-1]
         adjusted = ~np.isnan(gain).all(axis=1)
-        kept = np.flatnonzero(adjusted) if self.method != "none" else []
+        kept = np.flatnonzero(adjusted & (self.method != "none"))
         self.adjustments_ = {names[study]: (gain[study], shift[study]) for study in kept}
         self.too_small_ = tuple(names[study] for study in np.flatnonzero(~adjusted))
         return self
@@ -146,7 +144,7 @@ class Harmoniser:
         """Each row's study number, then each study's name, gain and shift."""
         if X.ndim != 2 or self.n_features_in_ not in (None, X.shape[1]):
             raise UserError(f"Expected a table of {self.n_features_in_} markers, not one of shape {X.shape}.")
-        codes, names, controls = _rows(len(X), studies, controls)
+        codes, names, controls = study_rows(len(X), studies, controls)
         new = np.array([name not in self.adjustments_ for name in names], dtype=bool)
         gain, shift = np.empty((2, len(names), X.shape[1]))
         for study in np.flatnonzero(~new):
@@ -157,7 +155,7 @@ class Harmoniser:
                 if short := [name for name in names if not anchors[name] and name not in self.too_small_]:
                     raise NeedsReference(short, controls_help=self.has_controls)
             numbers = np.where(new, np.cumsum(new) - 1, -1)[codes]
-            gain[new], shift[new] = self._estimate(*_split(X, numbers, controls, new.sum()), strict)
+            gain[new], shift[new] = self._estimate(*study_moments(X, numbers, controls, new.sum()), strict)
         return codes, names, gain, shift
 
     def _estimate(self, patients: Moments, healthy: Moments, strict: bool) -> Floats:
@@ -182,7 +180,7 @@ class Harmoniser:
         self, *, studies: ArrayLike | None, controls: Mask | None, rows: int
     ) -> dict[str, Anchor | None]:
         """How `transform` would place each study of these rows; None where it needs reference samples."""
-        codes, names, controls = _rows(rows, studies, controls)
+        codes, names, controls = study_rows(rows, studies, controls)
         found: dict[str, Anchor | None] = {}
         for study, name in enumerate(names):
             healthy = self.has_controls and controls[codes == study].sum() >= FEWEST
@@ -203,50 +201,21 @@ class Harmoniser:
 
     def freeze(self, columns: Sequence[int] | Ints) -> FrozenHarmonisation:
         """What was learnt about the markers at these positions."""
-
-        def lists(rows: Floats | tuple[Floats, Floats], *names: str) -> dict[str, Any]:
-            chosen = np.array([row[list(columns)] for row in rows])
-            return dict(zip(names, np.where(np.isnan(chosen), None, chosen).tolist(), strict=True))  # type: ignore[call-overload]
-
         return FrozenHarmonisation(
             method=self.method,
-            patients=Levels(**lists(self.patients_, "mean", "sd")),
-            controls=Levels(**lists(self.controls_, "mean", "sd")) if self.has_controls else None,
-            studies={
-                name: Adjustment(**lists(pair, "gain", "shift")) for name, pair in self.adjustments_.items()
-            },
+            patients=Levels.of(self.patients_, columns),
+            controls=Levels.of(self.controls_, columns) if self.has_controls else None,
+            studies={name: Adjustment.of(pair, columns) for name, pair in self.adjustments_.items()},
             too_small=self.too_small_,
         )
 
     @classmethod
     def thaw(cls, frozen: FrozenHarmonisation) -> Self:
         """A fitted harmoniser for the markers that were frozen."""
-
-        def array(part: Levels | Adjustment) -> Floats:
-            return np.array([values for _, values in part], dtype=np.float64)
-
         self = cls(frozen.method)
-        self.patients_ = array(frozen.patients) if frozen.patients else np.array([[0.0], [1.0]])
+        self.patients_ = frozen.patients.array() if frozen.patients else np.array([[0.0], [1.0]])
         self.n_features_in_ = len(frozen.patients.mean) if frozen.patients else None
-        self.controls_ = array(frozen.controls) if frozen.controls else np.full_like(self.patients_, np.nan)
-        self.adjustments_ = {name: tuple(array(part)) for name, part in frozen.studies.items()}
+        self.controls_ = frozen.controls.array() if frozen.controls else np.full_like(self.patients_, np.nan)
+        self.adjustments_ = {name: tuple(part.array()) for name, part in frozen.studies.items()}
         self.too_small_ = frozen.too_small
         return self
-
-
-def _rows(count: int, studies: ArrayLike | None, controls: Mask | None) -> tuple[Ints, list[str], Mask]:
-    """Each row's study number, the studies' names, and which rows are controls."""
-    controls = np.zeros(count, dtype=bool) if controls is None else np.asarray(controls, dtype=bool)
-    codes, names = np.zeros(count, dtype=np.int64), [_UNNAMED]
-    if studies is not None:
-        codes, found = pd.factorize(np.asarray(studies), use_na_sentinel=False)
-        names = [str(name) for name in found]
-    if not len(codes) == len(controls) == count:
-        raise UserError(f"`studies` and `controls` need one entry for each of the {count} rows.")
-    return codes, names, controls
-
-
-def _split(X: Floats, codes: Ints, controls: Mask, size: int) -> tuple[Moments, Moments]:
-    """The moments of each study's patients, and of its controls."""
-    both = moments(X, np.where(codes < 0, -1, codes + size * controls), 2 * size)
-    return both[:size], both[size:]

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
-from markerscope.core.arrays import Floats, Ints
+from markerscope.core.arrays import Floats, Ints, Mask
+from markerscope.core.errors import UserError
 
 FEWEST = 3
 """Fewer values than this give no estimate. The mean and spread of two would also give both away."""
@@ -69,3 +72,21 @@ def moments(values: Floats, groups: Ints, size: int) -> Moments:
     few = count < FEWEST
     count[few] = mean[few] = squares[few] = 0
     return Moments(count, mean, squares)
+
+
+def study_rows(count: int, studies: ArrayLike | None, controls: Mask | None) -> tuple[Ints, list[str], Mask]:
+    """Each row's study number, the studies' names, and which rows are controls. No `studies` is one study."""
+    controls = np.zeros(count, dtype=bool) if controls is None else np.asarray(controls, dtype=bool)
+    codes, names = np.zeros(count, dtype=np.int64), [""]
+    if studies is not None:
+        codes, found = pd.factorize(np.asarray(studies), use_na_sentinel=False)
+        names = [str(name) for name in found]
+    if not len(codes) == len(controls) == count:
+        raise UserError(f"`studies` and `controls` need one entry for each of the {count} rows.")
+    return codes, names, controls
+
+
+def study_moments(X: Floats, codes: Ints, controls: Mask, size: int) -> tuple[Moments, Moments]:
+    """The moments of each study's patients, and of its controls."""
+    both = moments(X, np.where(codes < 0, -1, codes + size * controls), 2 * size)
+    return both[:size], both[size:]

@@ -35,7 +35,8 @@ def apply_nanostring(counts: Floats, cohort: Cohort, frozen: FrozenNormalisation
         background = cohort.table[list(negative)].mean(axis=1).fillna(0).to_numpy()
         counts = np.maximum(counts, background[:, None])
     names = frozen.housekeeping or probes(cohort, "Positive")
-    return counts * ((frozen.housekeeping_level or frozen.positive_level) / _level(cohort, names))[:, None]
+    level = frozen.housekeeping_level or frozen.positive_level or 1.0
+    return counts * (level / _level(cohort, names))[:, None]
 
 
 def _level(cohort: Cohort, names: tuple[str, ...]) -> Floats:

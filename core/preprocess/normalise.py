@@ -30,7 +30,11 @@ LOGGED = "log2"
 
 _HIGHEST_LOG = 50
 """No log2 intensity or PCR cycle number exceeds this."""
+_STRAY_SHARE = 0.25
+"""A table of logs may have this share of large values, from columns such as age."""
 _FEWEST_MARKERS = {"cpm": 2, "quantile": 10, "normexp": 100}
+_MANY_UNUSED = 500
+"""More columns than this without a role mean that a transcriptome was narrowed to a panel."""
 _NAMED_PANEL = 1000
 _SHARE_NEEDED = 0.8
 """A step that uses all of a sample's markers needs this share of those that it had in training."""
@@ -94,6 +98,10 @@ def obstacles(cohort: Cohort) -> dict[Normalisation, str]:
 def _too_small(cohort: Cohort, step: Normalisation) -> str | None:
     if len(cohort.markers) < (fewest := _FEWEST_MARKERS.get(step, 1)):
         return f"needs {fewest} or more markers, and {cohort.name} has {len(cohort.markers)}"
+    if step in _FEWEST_MARKERS:
+        unused = len(cohort.table.columns) - len(cohort.roles.columns())
+        if unused > max(len(cohort.markers), _MANY_UNUSED):
+            return f"needs all that was measured as markers, and {unused:,} columns have been set aside"
     if step in ("quantile", "nanostring") and len(cohort.table) < FEWEST:
         return f"needs {FEWEST} or more samples, and {cohort.name} has {len(cohort.table)}"
     return None
@@ -133,7 +141,7 @@ def _apply(cohort: Cohort, step: FrozenNormalisation, progress: Progress = silen
         return cohort
     markers = _markers(cohort, step)
     values = cohort.matrix(markers)
-    if step.on_import and not (values > _HIGHEST_LOG).any():
+    if step.on_import and (values > _HIGHEST_LOG).sum() <= _STRAY_SHARE * np.isfinite(values).sum():
         return cohort
     _refuse(step.method, _wrong_scale(cohort, step.method, values, markers))
     if step.method == "quantile":

@@ -27,7 +27,8 @@ def normexp(intensities: Floats) -> Floats:
     start = [0.0, -1.0, np.log(max(weights @ points, 0.1))]
     bounds = [(None, None), (-10, 20), (-10, 30)]
     fit = minimize(_loss, start, args=(points, weights), jac=True, bounds=bounds, tol=1e-12)
-    mean, sd, signal = origin + unit * fit.x[0], *(unit * np.exp(fit.x[1:]))
+    mean = origin + unit * fit.x[0]
+    sd, signal = unit * np.exp(fit.x[1:])
     z = (intensities - mean) / sd - sd / signal
     return sd * np.maximum(z + _mills(z), 0)
 

@@ -101,6 +101,7 @@ def test_a_log_on_import_is_repeated_on_raw_counts_but_not_on_logs():
     logs = logged_on_import(raw).but(log=())
     frozen = normalise(logged_on_import(raw), [])[1]
     assert apply_frozen(raw, frozen).matrix() == approx(logs.matrix())
+    logs = with_values(logs, np.full((12, 1), 70.0), ["g0"])
     assert apply_frozen(logs, frozen) is logs
 
 
@@ -120,4 +121,7 @@ def test_steps_that_do_not_suit_are_refused_and_known_beforehand():
     for step, word in {"cpm": "logs already", "log": "negative values", "normexp": "100 or more"}.items():
         with pytest.raises(UserError, match=word):
             normalise(cohort, [step])
-    assert obstacles(counts()) == {}
+    whole = counts(genes=800)
+    assert obstacles(whole) == {}
+    with pytest.raises(UserError, match="set aside"):
+        normalise(whole.but(roles=whole.roles.but(markers=whole.markers[:29])), ["cpm"])

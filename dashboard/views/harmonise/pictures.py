@@ -6,15 +6,17 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
-from markerscope.core.explore.embedding import METHODS, Embedding, embed
+from markerscope.core.explore.embedding import METHODS, Embedding, Method, embed
 from markerscope.core.explore.preview import Preview
 from markerscope.core.figures.embedding import map_figure
 from markerscope.core.figures.harmonising import (
     WHISKERS,
+    on_one_axis,
     sample_distributions,
     share_figure,
     study_distributions,
 )
+from markerscope.core.preprocess.normalise import is_logged
 from markerscope.core.progress import Progress, portion
 from markerscope.dashboard.widgets.background import background
 from markerscope.dashboard.widgets.charts import chart
@@ -23,6 +25,7 @@ from markerscope.dashboard.widgets.tables import table
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 
+_MAPS: list[Method] = ["pca", "tsne"]
 _MOST_OFFERED = 200
 _DISTANCE = (
     "How far a typical marker lies from the other studies' patients, in within-study standard deviations."
@@ -58,13 +61,19 @@ def _side_by_side(figures: Sequence[go.Figure], name: str) -> None:
             chart(figure, f"{name}-{stage}")
 
 
+def _box_plots(result: Preview, figures: Sequence[go.Figure], name: str) -> None:
+    if is_logged(result.before) == is_logged(result.after):
+        on_one_axis(figures)
+    _side_by_side(figures, name)
+
+
 def _maps(workspace: Workspace, result: Preview, key: tuple[Hashable, ...]) -> None:
     roles, stages = result.before.roles, _stages(result)
     row = st.container(horizontal=True)
     method = row.segmented_control(
         "Map",
-        ["pca", "tsne"],
-        default="pca",
+        _MAPS,
+        default=_MAPS[0],
         required=True,
         format_func=METHODS.__getitem__,
         key="harmonise-map",
@@ -105,13 +114,13 @@ def _distributions(result: Preview) -> None:
         help=f"The markers that differ most between studies come first, up to {_MOST_OFFERED}.",
     )
     figures = [study_distributions(cohort, marker, title=title) for title, cohort in _stages(result).items()]
-    _side_by_side(figures, "study-distributions")
+    _box_plots(result, figures, "study-distributions")
     st.caption(WHISKERS)
 
 
 def _samples(result: Preview) -> None:
     figures = [sample_distributions(cohort, title=title) for title, cohort in _stages(result).items()]
-    _side_by_side(figures, "sample-distributions")
+    _box_plots(result, figures, "sample-distributions")
     st.caption(
         f"{WHISKERS} With thousands of markers in one unit, well-normalised samples have similar boxes."
     )

@@ -6,10 +6,9 @@ import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import listed
-from markerscope.core.explore.markers import differing, marker_table
+from markerscope.core.explore.markers import differing
 from markerscope.core.genes.lists import all_among, measured_genes, split_genes, without_times
-from markerscope.core.preprocess.prepared import prepared
-from markerscope.dashboard.widgets.background import background
+from markerscope.dashboard.views.markers.overview import compared
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 
@@ -100,15 +99,9 @@ def _signature(workspace: Workspace) -> GeneList | None:
 
 
 def _differing(workspace: Workspace, cohort: Cohort) -> GeneList | None:
-    recipe = workspace.recipe
-    found = background(
-        workspace,
-        ("pathways-markers", cohort.hash, recipe.normalise, recipe.harmonise),
-        "Comparing markers",
-        lambda progress: marker_table(prepared(cohort, recipe), progress=progress),
-    )
-    if found is None:
+    if (comparison := compared(workspace, cohort)) is None:
         return None
+    found = comparison[1]
     direction = st.segmented_control(
         "With the event",
         ["Either", "Higher", "Lower"],

@@ -35,7 +35,8 @@ def pick(workspace: Workspace, row: DeltaGenerator) -> GeneSets | None:
 def _reactome(workspace: Workspace) -> GeneSets | None:
     job = workspace.jobs.get(_JOB)
     if job and job.error:
-        st.button("Try again", on_click=workspace.jobs.pop, args=(_JOB, None))
+        if st.button("Try again"):
+            del workspace.jobs[_JOB]
     elif not (job or reactome.local_copy().is_file()):
         offer = st.empty()
         if not offer.button("Download from reactome.org", type="primary", icon=":material/download:"):

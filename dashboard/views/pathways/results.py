@@ -46,8 +46,8 @@ def show(result: Enrichment, cohort: Cohort | None) -> None:
         "fold": _number(
             "Fold", format="%.1f", help="Times as many of the list's genes as chance would give."
         ),
-        "p": _number(format="%.1e"),
-        "q": _number(format="%.1e", help="p corrected for the number of sets tested (Benjamini-Hochberg)."),
+        "p": _number(format="%.2g"),
+        "q": _number(format="%.2g", help="p corrected for the number of sets tested (Benjamini-Hochberg)."),
         "id": "Id",
     }
     table(
