@@ -62,6 +62,8 @@ class Origin(Frozen):
     """Lets validation notice training patients without holding their values."""
     datasets: tuple[str, ...] = ()
     """For a published signature, the names of public data that its markers were chosen on."""
+    assay: str | None = None
+    """Set when the signature was transferred: the assay whose readings it now takes."""
 
 
 class Signature(Stored):

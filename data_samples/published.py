@@ -1,24 +1,18 @@
 """Marker sets from the two papers, as unweighted signed scores. Neither is its authors' model."""
 
-from collections.abc import Mapping
+from pathlib import Path
 
-from markerscope.core.preprocess.frozen import FrozenHarmonisation, FrozenNormalisation, Levels
-from markerscope.core.signature import Origin, Signature, Term
-
-
-def _signed_score(name: str, weights: Mapping[str, float], origin: Origin) -> Signature:
-    """A missing cell counts as its study's mean."""
-    terms = tuple(Term(name=marker, coefficient=weight, fill=0.0) for marker, weight in weights.items())
-    unit = Levels(mean=(0.0,) * len(terms), sd=(1.0,) * len(terms))
-    within_study = FrozenHarmonisation(method="standardise", patients=unit)
-    return Signature(name=name, terms=terms, harmonisation=within_study, origin=origin)
-
+from markerscope.core.errors import UserError, listed
+from markerscope.core.preprocess.frozen import FrozenNormalisation
+from markerscope.core.scoring.typed import weighted_sum
+from markerscope.core.signature import Origin, Signature
 
 PUBLISHED: dict[str, Signature] = {
-    "viral-six": _signed_score(
+    "viral-six": weighted_sum(
         "Viral six (signed score)",
         dict.fromkeys(["DEFA4", "BATF", "HK3"], 1 / 3) | dict.fromkeys(["TGFBI", "LY86", "HLA-DPB1"], -1 / 3),
-        Origin(
+        standardise=True,
+        origin=Origin(
             kind="published",
             outcome="severe viral infection",
             note="The six genes of Buturovic et al., 'A 6-mRNA host response whole-blood classifier trained "
@@ -29,10 +23,11 @@ PUBLISHED: dict[str, Signature] = {
             datasets=("GSE101702", "GSE103842", "GSE38900", "GSE66099", "GSE77087"),
         ),
     ).but(normalisation=(FrozenNormalisation(method="log", on_import=True),)),
-    "trauma-three": _signed_score(
+    "trauma-three": weighted_sum(
         "Trauma three (signed score)",
         dict.fromkeys(["MONO %_T1", "CD63 (MedFI)_T3", "Decrease_CD62L + FMLF (MedFI)_T3"], -1 / 3),
-        Origin(
+        standardise=True,
+        origin=Origin(
             kind="published",
             outcome="multi-organ dysfunction after trauma",
             note="The three markers of 'Machine learning for the detection of early immunological markers as "
@@ -45,3 +40,12 @@ PUBLISHED: dict[str, Signature] = {
         ),
     ),
 }
+
+
+def open_signature(source: str | Path) -> Signature:
+    """A signature file, or a published signature by name."""
+    if Path(source).is_file():
+        return Signature.load(source)
+    if source not in PUBLISHED:
+        raise UserError(f"{source} is neither a file nor a published signature ({listed(PUBLISHED)}).")
+    return PUBLISHED[str(source)]

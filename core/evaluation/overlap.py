@@ -21,7 +21,7 @@ from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import UserError
 from markerscope.core.stored import Frozen
 
-_MOST_PROBES = 20
+_ENOUGH_PROBES, _MOST_PROBES = 14, 20
 _MOST_BYTES = 48_000
 _IMPOSTOR_BITS = 5
 _WITNESSES, _WITNESS_CANDIDATES = 4, 200
@@ -34,6 +34,8 @@ class _Filter(Frozen):
     information: tuple[float, ...]
     """For each column, minus log2 of the chance that two patients share a value."""
     rows: int = Field(ge=1)
+    spare: int = Field(ge=0)
+    """Bits of each row's information that go unused, and so leave room for impostors."""
     probes: int = Field(ge=1, le=_MOST_PROBES)
     twins: float = Field(ge=0, le=1)
     """The share of training patients whose rounded row is also another's."""
@@ -54,8 +56,9 @@ def fingerprint(cohort: Cohort, markers: Sequence[str]) -> str:
     if not rows.any():
         return _Fingerprint(filters=()).model_dump_json()
     patients = cohort.patients[rows]
-    filters = [_build(tuple(markers), _rounded(cohort.matrix(markers)[rows]), patients)]
-    if sum(filters[0].information) - np.log2(filters[0].rows) - _IMPOSTOR_BITS < _MOST_PROBES:
+    filters = [_build(tuple(markers), _rounded(cohort.matrix(markers)[rows]), patients, _IMPOSTOR_BITS)]
+    spent = max(int(sum(filters[0].information) - np.log2(filters[0].rows)) - _IMPOSTOR_BITS, 0)
+    if spent < _ENOUGH_PROBES:
         roles = cohort.roles
         nearby = dict.fromkeys([*roles.covariates, *roles.comparators, *roles.markers[:_WITNESS_CANDIDATES]])
         others = [name for name in cohort.table[list(nearby)].select_dtypes("number") if name not in markers]
@@ -63,7 +66,9 @@ def fingerprint(cohort: Cohort, markers: Sequence[str]) -> str:
             codes = _rounded(cohort.matrix(others)[rows])
             worth = _information(codes) * (codes != _MISSING).mean(axis=0)
             columns = (*markers, *(others[j] for j in np.argsort(-worth, kind="stable")[:_WITNESSES]))
-            filters.append(_build(columns, _rounded(cohort.matrix(columns)[rows]), patients))
+            # A row must pass both filters, so they share one allowance of bits.
+            codes = _rounded(cohort.matrix(columns)[rows])
+            filters.append(_build(columns, codes, patients, _IMPOSTOR_BITS + spent))
     return _Fingerprint(filters=tuple(filters)).model_dump_json()
 
 
@@ -108,10 +113,10 @@ def _information(codes: Ints) -> Floats:
     return np.round(bits, 2)
 
 
-def _probe_counts(codes: Ints, information: Sequence[float], rows: int, most: int) -> Ints:
+def _probe_counts(codes: Ints, information: Sequence[float], rows: int, spare: int, most: int) -> Ints:
     """How many bits stand for each row: fewer when its values are coarse or missing."""
     known = np.where(codes != _MISSING, np.round(np.multiply(information, 100)), 0).sum(axis=1) / 100
-    return np.clip(np.floor(known - np.log2(rows) - _IMPOSTOR_BITS), 0, most).astype(np.int64)
+    return np.clip(np.floor(known - np.log2(rows) - spare), 0, most).astype(np.int64)
 
 
 def _positions(codes: Ints, probes: int, size: int) -> Ints:
@@ -119,19 +124,20 @@ def _positions(codes: Ints, probes: int, size: int) -> Ints:
     return np.frombuffer(digests, "<u4").reshape(-1, probes).astype(np.int64) % size
 
 
-def _build(columns: tuple[str, ...], codes: Ints, patients: Ints) -> _Filter:
+def _build(columns: tuple[str, ...], codes: Ints, patients: Ints, spare: int) -> _Filter:
     codes = np.unique(np.column_stack([patients, codes]), axis=0)[:, 1:]
     information = tuple(_information(codes).tolist())
     codes, copies = np.unique(codes, axis=0, return_counts=True)
     # A filter that is half full, at 1.44 bits a probe, gives one bit of evidence for each probe.
     most = int(np.clip(8 * _MOST_BYTES / 1.44 // len(codes), 1, _MOST_PROBES))
-    probes = _probe_counts(codes, information, len(codes), most)
+    probes = _probe_counts(codes, information, len(codes), spare, most)
     table = np.zeros(8 * int(np.ceil(max(1.44 * probes.sum(), 1) / 8)), dtype=bool)
     table[_positions(codes, most, len(table))[np.arange(most) < probes[:, None]]] = True
     return _Filter(
         columns=columns,
         information=information,
         rows=len(codes),
+        spare=spare,
         probes=most,
         twins=round(float(copies[(copies > 1) & (probes > 0)].sum() / copies.sum()), 6),
         bits=base64.b64encode(np.packbits(table).tobytes()).decode(),
@@ -140,7 +146,7 @@ def _build(columns: tuple[str, ...], codes: Ints, patients: Ints) -> _Filter:
 
 def _recognised(bloom: _Filter, table: Mask, codes: Ints) -> Mask:
     codes, rows = np.unique(codes, axis=0, return_inverse=True)
-    probes = _probe_counts(codes, bloom.information, bloom.rows, bloom.probes)
+    probes = _probe_counts(codes, bloom.information, bloom.rows, bloom.spare, bloom.probes)
     probed = np.arange(bloom.probes) < probes[:, None]
     match = (table[_positions(codes, bloom.probes, len(table))] | ~probed).all(axis=1)
     levels = np.unique(probes[probes > 0])

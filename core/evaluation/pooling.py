@@ -1,5 +1,6 @@
 """Random-effects meta-analysis, with the conventions of R's metafor."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -71,6 +72,8 @@ def pool(
 
 
 def _between_variance(y: Floats, v: Floats, method: str) -> float:
+    # PyMARE leaves one of its own files open as it loads.
+    warnings.filterwarnings("ignore", "unclosed file.*pymare", ResourceWarning)
     from pymare.estimators import DerSimonianLaird, VarianceBasedLikelihoodEstimator
 
     estimator = (

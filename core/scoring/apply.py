@@ -11,10 +11,10 @@ from scipy.special import expit
 from markerscope.core.arrays import Floats, Mask
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.roles import Roles
-from markerscope.core.scores import Scores
+from markerscope.core.scores import Basis, Scores
 from markerscope.core.scoring.options import ScoringOptions
 from markerscope.core.scoring.reading import Readings, read_markers
-from markerscope.core.scoring.sites import place
+from markerscope.core.scoring.sites import Reference, place
 from markerscope.core.scoring.training import seen_in_training
 from markerscope.core.signature import Signature
 
@@ -30,38 +30,36 @@ class Scoring:
     """Centred and scaled values; NaN where a cell is missing."""
     beyond: Floats
     """Standard deviations above (positive) or below the training range; zero inside it."""
+    own_scale: bool
+    """False once values were harmonised, when three standard deviations stand in for that range."""
     notes: tuple[str, ...]
     """What was done to the values, in sentences."""
+    by_itself: bool
+    """Whether a study was harmonised on its own rows, so that each of its scores depends on the others."""
 
-    @cached_property
-    def contributions(self) -> Floats:
-        """Each marker's part of the weighted sum, with missing cells filled."""
-        terms = self.signature.terms
-        fills = [np.nan if term.fill is None else (term.fill - term.center) / term.scale for term in terms]
-        return np.where(self.missing, fills, self.standard) * [term.coefficient for term in terms]
+    @property
+    def range_name(self) -> str:
+        return "training range" if self.own_scale else "usual range"
 
     @cached_property
     def missing(self) -> Mask:
         return np.isnan(self.standard)
 
     @cached_property
+    def contributions(self) -> Floats:
+        """Each marker's part of the weighted sum, with missing cells filled."""
+        return _contributions(self.signature, self.standard)
+
+    @cached_property
     def total(self) -> Floats:
-        """The weighted sum: log odds for a risk. NaN when over half of the weight is missing."""
-        total, lost = np.full(len(self.standard), self.signature.intercept), np.zeros(len(self.standard))
-        weights = [abs(term.coefficient) for term in self.signature.terms]
-        # Term by term: a matrix product can round identical rows differently, and so break their tie.
-        for weight, contribution, missing in zip(weights, self.contributions.T, self.missing.T, strict=True):
-            total += contribution
-            lost += weight * missing
-        return np.where((lost > sum(weights) * (0.5 + 1e-9)) | self.missing.all(axis=1), np.nan, total)
+        return weighted_total(self.signature, self.standard)
 
     @cached_property
     def training(self) -> Mask:
         """The rows of patients that the signature has seen."""
         signature, cohort = self.signature, self.cohort
         seen = seen_in_training(signature, cohort, self.readings.columns)
-        as_read = cohort.matrix(list(self.readings.columns.values()))
-        if not np.array_equal(as_read, self.readings.values, equal_nan=True):
+        if not np.array_equal(self.readings.as_read, self.readings.values, equal_nan=True):
             table = pd.DataFrame(self.readings.values, columns=list(signature.markers))
             converted = seen_in_training(signature, Cohort("", table, Roles(), simulated=True), {})
             seen = seen | np.isin(cohort.patients, cohort.patients[converted])
@@ -72,13 +70,30 @@ class Scoring:
         """Every row's score: external, or apparent when any training patient is among them."""
         prevalence = self.signature.prevalence
         values = self.total if prevalence is None else expit(self.total)
-        basis = "apparent" if (self.training & ~self.cohort.controls).any() else "external"
-        return Scores(self.signature.name, self.cohort, values, basis, prevalence=prevalence)  # type: ignore[arg-type]
+        basis: Basis = "apparent" if (self.training & ~self.cohort.controls).any() else "external"
+        return Scores(self.signature.name, self.cohort, values, basis, prevalence=prevalence)
 
     @property
     def external(self) -> Scores:
         """The scores of patients that the signature has never seen."""
         return self.scores.within(~self.training).but(basis="external")
+
+
+def weighted_total(signature: Signature, standard: Floats) -> Floats:
+    """The weighted sum, which is the log odds for a risk. NaN where over half of the weight is missing."""
+    total, lost = np.full(len(standard), signature.intercept), np.zeros(len(standard))
+    weights, missing = [abs(term.coefficient) for term in signature.terms], np.isnan(standard)
+    # Term by term: a matrix product can round identical rows differently, and so break their tie.
+    for j, contribution in enumerate(_contributions(signature, standard).T):
+        total += contribution
+        lost += weights[j] * missing[:, j]
+    return np.where((lost > sum(weights) * (0.5 + 1e-9)) | missing.all(axis=1), np.nan, total)
+
+
+def _contributions(signature: Signature, standard: Floats) -> Floats:
+    terms = signature.terms
+    fills = [np.nan if term.fill is None else (term.fill - term.center) / term.scale for term in terms]
+    return np.where(np.isnan(standard), fills, standard) * [term.coefficient for term in terms]
 
 
 def apply_signature(
@@ -95,11 +110,14 @@ def apply_signature(
     Raises `MissingMarkers`, `OtherScale` or `NeedsReference`, which `ScoringOptions` or `reference` settle.
     """
     options = (options or ScoringOptions()).but(**option_keywords)
-    readings = read_markers(signature, cohort, options)
-    placed = place(signature, cohort, readings.values, options, reference)
+    anchor = None if reference is None else Reference.of(signature, reference, options)
+    readings = read_markers(signature, cohort, options, like=anchor.readings if anchor else None)
+    placed = place(signature, cohort, readings.values, options, anchor)
     trusted = ("The check for another scale was turned off.",) * (options.scale == "trust")
     notes = (*readings.notes, *placed.notes, *trusted)
-    return Scoring(signature, cohort, readings, placed.standard, placed.beyond, notes)
+    return Scoring(
+        signature, cohort, readings, placed.standard, placed.beyond, placed.own_scale, notes, placed.by_itself
+    )
 
 
 def score(

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import UserError, listed
 from markerscope.core.scoring.options import MissingMarkers
+from markerscope.core.scoring.replicates import with_replicates_merged
+from markerscope.core.signature import Signature
 
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"))
 
@@ -25,6 +27,8 @@ def match_markers(
         if wanted := [name for name in markers if name not in found]:
             taken = set(found.values())
             free = [column for column in cohort.table.columns.tolist() if column not in taken]
+            if keys is _genes and not all(_genes(markers)):
+                break  # ALT and PCT are gene aliases too, but not among other laboratory values
             holders = defaultdict(list)
             for column, key in zip(free, keys(free), strict=True):
                 holders[key].append(column)
@@ -45,12 +49,22 @@ def match_markers(
     return {name: found[name] for name in markers}
 
 
+def has_markers(signature: Signature, cohort: Cohort) -> bool:
+    """Whether every marker is found without help."""
+    if signature.origin.assay:
+        cohort = with_replicates_merged(cohort, signature.markers)
+    try:
+        return bool(match_markers(signature.markers, cohort))
+    except MissingMarkers:
+        return False
+
+
 def _spellings(names: Sequence[str]) -> list[str | None]:
-    """IL-6, il 6 and IL6 are one name. CD4+ and CD4-, or IL-1 2 and IL-12, are not."""
     return [_spelling(name) for name in names]
 
 
 def _spelling(name: str) -> str:
+    """IL-6, il 6 and IL6 are one name. CD4+ and CD4-, or IL-1 2 and IL-12, are not."""
     text = " ".join(unicodedata.normalize("NFKC", name).translate(_DASHES).casefold().split())
     text = re.sub(r"(?<=\d)[ _-]+(?=\d)", "|", text)
     return re.sub(r"(?<=[^\W\d])-(?=\w)|[ _]", "", text)

@@ -13,6 +13,7 @@ from markerscope.core.preprocess.harmoniser import REFERENCE_PATIENTS
 from markerscope.core.preprocess.normalise import apply_frozen, is_logged, looks_logged, with_values
 from markerscope.core.scoring.matching import match_markers
 from markerscope.core.scoring.options import ScoringOptions
+from markerscope.core.scoring.replicates import with_replicates_merged
 from markerscope.core.signature import Signature
 
 
@@ -20,7 +21,10 @@ from markerscope.core.signature import Signature
 class Readings:
     values: Floats
     """Rows by terms, on the scale of each term's `low` and `high`."""
+    as_read: Floats
     columns: dict[str, str]
+    logged: bool
+    """Whether `values` are logs of the numbers in the file."""
     notes: tuple[str, ...]
 
 
@@ -29,13 +33,18 @@ def needs_whole_sample(signature: Signature) -> bool:
     return any(step.method != "log" for step in signature.normalisation)
 
 
-def read_markers(signature: Signature, cohort: Cohort, options: ScoringOptions) -> Readings:
+def read_markers(
+    signature: Signature, cohort: Cohort, options: ScoringOptions, *, like: Readings | None = None
+) -> Readings:
+    """`like` comes from reference samples, which settle whether a few rows are to be logged."""
     markers = signature.markers
+    if signature.origin.assay:
+        cohort = with_replicates_merged(cohort, markers)
     columns = match_markers(markers, cohort, given=options.columns)
     if unknown := [name for name in options.factors if name not in markers]:
         raise UserError(f"The signature has no marker {listed(unknown)}. Its markers are {listed(markers)}.")
-    values = cohort.matrix(list(columns.values()))
-    values = np.where(np.isfinite(values), values, np.nan)
+    as_read = cohort.matrix(list(columns.values()))
+    values = np.where(np.isfinite(as_read), as_read, np.nan)
     notes = [f"{column} was read as {name}." for name, column in columns.items() if name != column]
     notes += [f"{name} was multiplied by {factor:g}." for name, factor in options.factors.items()]
     factors = np.array([options.factors.get(name, 1.0) for name in markers])
@@ -48,19 +57,27 @@ def read_markers(signature: Signature, cohort: Cohort, options: ScoringOptions) 
         notes.append(
             f"Every marker was converted {'to' if options.convert == 'log2' else 'from'} log2(x + 1)."
         )
-        logged &= options.convert == "log2"
+        logged[:] = options.convert == "log2"
     if needs_whole_sample(signature):
         whole = apply_frozen(_renamed(cohort, columns, values), signature.normalisation)
-        values = whole.matrix(markers)
-    elif signature.normalisation and not logged.all():
-        if signature.normalisation[0].on_import and _already_logs(signature, values):
-            notes += ["The values were taken to be logs already."] * (signature.origin.kind != "published")
-        else:
-            values[:, ~logged] = _log(values[:, ~logged], cohort)
-    elif not signature.normalisation and logged.any() and _trained_unlogged(signature):
+        return Readings(whole.matrix(markers), as_read, columns, True, tuple(notes))
+    if options.convert:
+        wanted = bool(signature.normalisation or logged.any())
+    elif like:
+        wanted = like.logged
+    elif signature.normalisation:
+        optional = signature.normalisation[0].on_import and not logged.any()
+        wanted = not (optional and _already_logs(signature, values))
+    else:
+        wanted = bool(logged.any()) and not _trained_unlogged(signature)
+    if wanted:
+        values[:, ~logged] = _log(values[:, ~logged], cohort)
+    elif logged.any():
         values[:, logged] = _antilog(values[:, logged])
         notes.append("The log taken on import was undone, as training used none.")
-    return Readings(values, columns, tuple(notes))
+    elif signature.normalisation and signature.origin.kind != "published":
+        notes.append("The values were taken to be logs already.")
+    return Readings(values, as_read, columns, wanted, tuple(notes))
 
 
 def _log(values: Floats, cohort: Cohort) -> Floats:

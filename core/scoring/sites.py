@@ -9,15 +9,16 @@ from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import UserError, listed
 from markerscope.core.preprocess.harmoniser import REFERENCE_PATIENTS, Harmoniser
 from markerscope.core.scoring.options import OtherScale, ScoringOptions
-from markerscope.core.scoring.reading import read_markers
+from markerscope.core.scoring.reading import Readings, read_markers
 from markerscope.core.scoring.scale import WILD, beyond_range, off_scale, percentiles, unlogged
 from markerscope.core.signature import Signature
 
 _USUAL_SDS = 3.0
 """Stands in for the training range once values have been moved from their own scale."""
+_CASE_MIX = "Risks harmonised in that way assume a mix of patients like that in training."
 _ANCHORS = {
     "controls": "on its own healthy controls",
-    "patients": "on its own patients, so each score depends on the others in it",
+    "patients": "on its own patients",
 }
 
 
@@ -27,7 +28,33 @@ class Placed:
     """Rows by terms: logged, harmonised, centred and scaled, with NaN where missing."""
     beyond: Floats
     """As `beyond_range` gives it."""
+    own_scale: bool
     notes: tuple[str, ...]
+    by_itself: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """Samples from one study that were measured in the same way as the patients to score."""
+
+    name: str
+    study: str | None
+    readings: Readings
+    values: Floats
+    controls: Mask
+
+    @classmethod
+    def of(cls, signature: Signature, cohort: Cohort, options: ScoringOptions) -> "Reference":
+        study, rows = None, np.ones(len(cohort.table), dtype=bool)
+        if cohort.studies is not None:
+            names = list(dict.fromkeys(cohort.studies))
+            study = options.reference_study or (names[0] if len(names) == 1 else None)
+            if study not in names:
+                raise UserError(f"Say which study of {cohort.name} is the reference: {listed(names, 30)}.")
+            rows = cohort.studies == study
+        given = {name: column for name, column in options.columns.items() if column in cohort.table}
+        readings = read_markers(signature, cohort, options.but(columns=given))
+        return cls(cohort.name, study, readings, readings.values[rows], cohort.controls[rows])
 
 
 def training_sites(signature: Signature) -> tuple[str, ...]:
@@ -36,25 +63,28 @@ def training_sites(signature: Signature) -> tuple[str, ...]:
 
 
 def place(
-    signature: Signature, cohort: Cohort, values: Floats, options: ScoringOptions, reference: Cohort | None
+    signature: Signature, cohort: Cohort, values: Floats, options: ScoringOptions, reference: Reference | None
 ) -> Placed:
     harmoniser = _harmoniser(signature, match=options.scale == "match" or reference is not None)
+    if options.site is not None and options.site not in (harmoniser.studies if harmoniser else ()):
+        sites = listed(harmoniser.studies if harmoniser else (), 30) or "none to adjust for"
+        raise UserError(f"{options.site!r} is not a training study of the signature, which has {sites}.")
+    by_itself = False
     if reference is not None and harmoniser:
-        studies, rows = _reference_rows(reference, options)
-        if options.scale != "match" and studies in training_sites(signature):
-            return place(signature, cohort, values, options.but(site=studies), None)
-        moved, notes = _by_reference(signature, harmoniser, values, reference, rows, options)
+        if options.scale != "match" and reference.study in training_sites(signature):
+            return place(signature, cohort, values, options.but(site=reference.study), None)
+        moved, notes = _by_reference(signature, harmoniser, values, reference, options)
     elif harmoniser:
-        moved, notes = _by_study(signature, harmoniser, values, cohort, options)
+        moved, notes, by_itself = _by_study(signature, harmoniser, values, cohort, options)
     else:
         if options.scale == "check":
             for name, rows in _groups(cohort, cohort.studies):
                 _refuse(signature, name, values[rows], off_scale(signature.terms, values[rows]))
         standard = _standard(signature, _logged(signature, values))
-        return Placed(standard, beyond_range(signature.terms, values), ())
+        return Placed(standard, beyond_range(signature.terms, values), True, ())
     standard = _standard(signature, moved)
     beyond = np.nan_to_num(standard - np.clip(standard, -_USUAL_SDS, _USUAL_SDS))
-    return Placed(standard, beyond, notes)
+    return Placed(standard, beyond, False, notes, by_itself)
 
 
 def _harmoniser(signature: Signature, *, match: bool) -> Harmoniser | None:
@@ -68,12 +98,9 @@ def _harmoniser(signature: Signature, *, match: bool) -> Harmoniser | None:
 
 def _by_study(
     signature: Signature, harmoniser: Harmoniser, values: Floats, cohort: Cohort, options: ScoringOptions
-) -> tuple[Floats, tuple[str, ...]]:
+) -> tuple[Floats, tuple[str, ...], bool]:
     studies = cohort.studies
     if options.site is not None:
-        if options.site not in harmoniser.studies:
-            sites = listed(harmoniser.studies, 20) or "none"
-            raise UserError(f"{options.site!r} is not a training study of the signature, which has {sites}.")
         studies = np.full(len(values), options.site, dtype=object)
     anchors = harmoniser.anchors(studies=studies, controls=cohort.controls, rows=len(values))
     # Beside studies that can be placed, one that is too small only loses its own scores.
@@ -102,34 +129,23 @@ def _by_study(
             notes.append(f"{subject} was adjusted as that study was in training.")
         else:
             notes.append(f"{subject} was harmonised by itself, {_ANCHORS[anchor]}.")
-    return moved, tuple(notes)
-
-
-def _reference_rows(reference: Cohort, options: ScoringOptions) -> tuple[str | None, Mask]:
-    if reference.studies is None:
-        return None, np.ones(len(reference.table), dtype=bool)
-    names = list(dict.fromkeys(reference.studies))
-    study = options.reference_study or (names[0] if len(names) == 1 else None)
-    if study not in names:
-        raise UserError(f"Say which study of {reference.name} was measured as these were: {listed(names)}.")
-    return study, reference.studies == study
+            notes += [_CASE_MIX] * (anchor == "patients" and signature.prevalence is not None)
+    return moved, tuple(notes), not _ANCHORS.keys().isdisjoint(anchors.values())
 
 
 def _by_reference(
     signature: Signature,
     harmoniser: Harmoniser,
     values: Floats,
-    reference: Cohort,
-    rows: Mask,
+    reference: Reference,
     options: ScoringOptions,
 ) -> tuple[Floats, tuple[str, ...]]:
     """The adjustment comes from the reference samples alone, so no patient's score depends on another's."""
-    given = {name: column for name, column in options.columns.items() if column in reference.table}
-    own = read_markers(signature, reference, options.but(columns=given)).values[rows]
+    own = reference.values
     if options.scale != "trust":
         _refuse(signature, reference.name, own, unlogged(signature.terms, own))
     before = _logged(signature, own)
-    after = harmoniser.transform(before, controls=reference.controls[rows])
+    after = harmoniser.transform(before, controls=reference.controls)
     if (lacking := np.isnan(after).all(axis=0)).any():
         names = listed(np.array(signature.markers)[lacking])
         raise UserError(f"{reference.name} has too few values of {names} to serve as the reference.")
@@ -146,7 +162,8 @@ def _by_reference(
                 "choose reference samples that were measured in the same way.",
                 names,
             )
-    return moved, (f"Values were harmonised on {rows.sum():,} reference samples from {reference.name}.",)
+    source = ", ".join(filter(None, [reference.name, reference.study]))
+    return moved, (f"Values were harmonised on {len(own):,} reference samples from {source}.",)
 
 
 def _groups(cohort: Cohort, studies: np.ndarray | None) -> list[tuple[str, Mask]]:
@@ -176,7 +193,7 @@ def _refuse(signature: Signature, where: str, values: Floats, off: Mask) -> None
         else "If the units differ, convert them. If the platform differs, match the values to training."
     )
     raise OtherScale(
-        f"The values in {where} seem to be on another scale than the signature's: {listed(facts, 4)}. {remedy}",
+        f"The values in {where} seem not to be on the signature's scale: {listed(facts, 4)}. {remedy}",
         [term.name for term, bad in zip(terms, off, strict=True) if bad],
     )
 

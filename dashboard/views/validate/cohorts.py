@@ -1,0 +1,80 @@
+"""Which cohorts to validate on."""
+
+import streamlit as st
+
+from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.scoring.matching import has_markers, match_markers
+from markerscope.core.scoring.training import seen_in_training
+from markerscope.core.signature import Signature
+from markerscope.dashboard import navigation
+from markerscope.dashboard.settings import settings
+from markerscope.dashboard.widgets.text import md
+from markerscope.dashboard.widgets.upload import Reading, upload_cohort
+from markerscope.dashboard.workspace import Workspace
+from markerscope.data_samples.catalogue import CATALOGUE
+from markerscope.data_samples.cohorts import open_cohort
+from markerscope.data_samples.samples import SAMPLES
+
+
+def offered(workspace: Workspace, signature: Signature) -> dict[str, Cohort]:
+    """The open cohorts, and the samples made to validate the one that the signature was trained on."""
+    sample = SAMPLES.get(signature.origin.cohort or "") if signature.origin.simulated else None
+    names = [name for name in (sample.companions if sample else ()) if name not in workspace.cohorts]
+    return workspace.cohorts | {name: workspace.memo(("sample", name), SAMPLES[name].build) for name in names}
+
+
+def pick(workspace: Workspace, signature: Signature, cohorts: dict[str, Cohort]) -> list[Cohort]:
+    """By default, every cohort with the markers and an outcome, other than the training one."""
+    names = [name for name, cohort in cohorts.items() if cohort.n]
+    fitting = [name for name in names if has_markers(signature, cohorts[name])]
+    added = st.session_state.setdefault("validate-added", {})
+    default = [
+        name
+        for name in names
+        if (name in fitting or added.get(name) == signature.key)
+        and cohorts[name].hash != signature.origin.cohort_hash
+    ]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.multiselect(
+            "Validate on",
+            names,
+            default,
+            key=f"validate-on-{hash((signature.key, *names))}",
+            persist_state="session",
+            placeholder="Choose cohorts" if names else "No cohort with an outcome is open",
+        )
+        adding = st.popover("Add a cohort", icon=":material/add:", type="secondary" if chosen else "primary")
+        if signature.origin.kind != "discovered" and workspace.active in fitting:
+            _offer_refit(workspace, signature, cohorts[str(workspace.active)])
+    with adding:
+        if cohort := _another():
+            added[workspace.add(cohort, activate=False).name] = signature.key
+            st.session_state["validate-additions"] = st.session_state.get("validate-additions", 0) + 1
+            st.rerun()
+    return [cohorts[name] for name in chosen]
+
+
+def _another() -> Cohort | None:
+    """The widgets get new keys after each addition, which empties them."""
+    key = f"validate-add-{st.session_state.get('validate-additions', 0)}"
+    if cohort := upload_cohort(key, "Your own files, with outcomes"):
+        return cohort
+    titles = {name: sample.title for name, sample in SAMPLES.items()}
+    if not settings().demo:
+        titles = {name: f"{entry.title} (downloads)" for name, entry in CATALOGUE.items()} | titles
+    name = st.selectbox("A public or sample cohort", titles, None, titles.__getitem__, key=f"{key}-named")
+    return Reading(f"{key}-named", name, lambda **how: open_cohort(name, **how)).cohort() if name else None
+
+
+def _offer_refit(workspace: Workspace, signature: Signature, cohort: Cohort) -> None:
+    if signature.origin.assay:
+        return
+    hint = f"Fits new weights for these markers to {cohort.name}, with cross-validation. The model is then "
+    if st.button("Refit", icon=":material/refresh:", help=md(hint + "yours, and not the authors'.")):
+        columns = match_markers(signature.markers, cohort)
+        # Markers that were chosen on these patients flatter any refit to them.
+        unseen = not seen_in_training(signature, cohort, columns).any()
+        workspace.recipe = workspace.recipe.but(
+            selector="fixed", panel=(*columns.values(),), prespecified=unseen
+        )
+        st.switch_page(navigation.path("discover"))

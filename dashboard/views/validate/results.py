@@ -1,0 +1,106 @@
+"""A validation's answer, figures and tables."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.evaluation.bands import bands
+from markerscope.core.evaluation.validation import Validation, summarise_validation
+from markerscope.core.figures.roc import roc_figure
+from markerscope.core.figures.validation import validation_forest, validation_roc
+from markerscope.core.signature import Signature
+from markerscope.dashboard.widgets.background import background
+from markerscope.dashboard.widgets.charts import chart
+from markerscope.dashboard.widgets.layout import answer
+from markerscope.dashboard.widgets.scoring import applied
+from markerscope.dashboard.widgets.tables import table
+from markerscope.dashboard.widgets.text import md
+from markerscope.dashboard.workspace import Workspace
+
+
+def validated(
+    workspace: Workspace, signature: Signature, cohorts: list[Cohort], headline: DeltaGenerator
+) -> Validation | None:
+    """The validation on the cohorts that can be scored, with its answer in `headline`."""
+    distinct = {cohort.table_hash: cohort for cohort in cohorts}.values()
+    scorings = [scoring for cohort in distinct if (scoring := applied(workspace, signature, cohort))]
+    if not scorings:
+        waiting = "Scoring has stopped at the question below."
+        with headline:
+            answer(waiting if cohorts else "Add a cohort that this signature has never seen, to test it.")
+        return None
+    by_study = not any(scoring.cohort.roles.study for scoring in scorings) or st.toggle(
+        "Judge each study separately", True, key="validate-by-study", persist_state="session"
+    )
+    key = ("validate", by_study, signature.key, *((each.cohort.name, each.scores.key) for each in scorings))
+    validation = background(
+        workspace, key, "Validating", lambda _: summarise_validation(scorings, by_study=by_study)
+    )
+    if validation:
+        waiting = " A cohort that is waiting for your answer is not included." * (
+            len(scorings) < len(distinct)
+        )
+        with headline:
+            answer(validation.sentence + waiting, validation.tone)
+    return validation
+
+
+def studies(validation: Validation) -> None:
+    with st.container(horizontal=True):
+        with st.container(width=600):
+            chart(validation_forest(validation), "validation-forest")
+        if curves := validation_roc(validation):
+            with st.container(width=400):
+                chart(curves, "validation-roc")
+    if validation.heterogeneity:
+        st.markdown(
+            md(validation.heterogeneity),
+            help="The summary is a random-effects mean (REML) of the studies' AUROCs. I² is the share of "
+            "their variation that chance doesn't explain.",
+        )
+    table(validation.table(), "validation")
+    if validation.notes:
+        st.caption(md(" ".join(validation.notes)))
+
+
+def comparators(validation: Validation) -> None:
+    if not validation.judgements:
+        st.caption("No new patient here has a comparator, such as SOFA. Set one on the Cohort page.")
+    for place, judgement in enumerate(validation.judgements):
+        strongest = judgement.comparisons[0]
+        st.subheader(md(judgement.scores.cohort.name), anchor=False)
+        answer(judgement.sentence, judgement.tone)
+        for caution in judgement.cautions.values():
+            st.warning(md(caution), icon=":material/warning:")
+        title = f"On the patients with {strongest.comparator.name}"
+        with st.container(width=560):
+            chart(
+                roc_figure([strongest.score, strongest.comparator], title=title), f"comparators-roc-{place}"
+            )
+        table(judgement.table(), f"comparators-{place}")
+
+
+def cutoffs(validation: Validation) -> None:
+    locked = validation.signature.cutoffs
+    if locked is None or validation.together is None:
+        lacking = (
+            "The signature has no cut-offs" if locked is None else "It takes new patients of both outcomes"
+        )
+        st.caption(f"{lacking}, so there is nothing to test. The Thresholds page tunes cut-offs.")
+        return
+    result = bands(validation.together, locked)
+    answer(result.sentence)
+    with st.container(horizontal=True):
+        rates = {
+            "Rule-out sensitivity": (result.rule_out.sensitivity, "Events that are not in the low band."),
+            "Rule-in specificity": (
+                result.rule_in.specificity,
+                "Other patients who are not in the high band.",
+            ),
+        }
+        for label, (rate, meaning) in rates.items():
+            st.metric(label, rate.text(".0%"), help=f"{meaning} With its 95% interval.", border=True)
+    table(result.table(), "locked-bands")
+    st.caption(
+        "The cut-offs are as locked, on all new patients together. The Studies tab has each study's rates."
+    )

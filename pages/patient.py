@@ -1,0 +1,26 @@
+import streamlit as st
+
+from markerscope.core.evaluation.patient import Assessment
+from markerscope.dashboard.views import patient
+from markerscope.dashboard.widgets.layout import answer, open_page
+from markerscope.dashboard.widgets.signatures import pick_signature
+
+workspace = open_page("What is this patient's risk?")
+headline = st.container()
+signature = pick_signature(workspace, "signature", own=True)
+if signature is None:
+    st.stop()
+entry, result = st.columns([2, 3], gap="large")
+with entry:
+    scoring = patient.scoring(workspace, signature, questions=result)
+    if scoring is None:
+        with headline:
+            answer("Give a patient's values, and answer any question below, to see their result.")
+        st.stop()
+    row = patient.pick_row(scoring)
+    assessment = Assessment(scoring, patient.pick_prevalence(signature))
+with headline:
+    patient.headline(assessment, row)
+with result:
+    patient.explanation(assessment, row)
+patient.everyone(assessment)
