@@ -1,14 +1,18 @@
 """t-SNE (van der Maaten and Hinton 2008) by openTSNE (Poličar et al. 2024)."""
 
+import itertools
+
 import numpy as np
 
 from markerscope.core.arrays import Floats
 from markerscope.core.explore.neighbours import nearest
 from markerscope.core.progress import Progress, portion
 
-_PHASES = ((100, 12.0), (250, 1.0))
-"""Iterations and exaggeration. From a PCA start, running longer mostly spreads the map out."""
-_REPORT_EVERY = 25
+_PHASES = ((50, 12.0), (150, 1.0))
+"""Iterations and exaggeration. From a PCA start, a small map gains nothing from more."""
+_LARGE = 2000
+"""From this many samples each phase runs twice as long."""
+_REPORT_EVERY = 10
 
 
 def tsne_layout(features: Floats, *, perplexity: float, seed: int, progress: Progress) -> Floats:
@@ -23,13 +27,20 @@ def tsne_layout(features: Floats, *, perplexity: float, seed: int, progress: Pro
     index = PrecomputedNeighbors(*nearest(features, count, progress=portion(progress, 0, 0.1)))
     start = np.random.default_rng(seed).normal(scale=1e-6, size=(len(features), 2))
     start[:, : features.shape[1]] += 1e-4 * features[:, :2] / features[:, 0].std()
-    layout = TSNEEmbedding(
-        start, PerplexityBasedNN(perplexity=perplexity, knn_index=index), negative_gradient_method="auto"
-    )
-    done, total = 0, sum(iterations for iterations, _ in _PHASES)
+    layout = TSNEEmbedding(start, PerplexityBasedNN(perplexity=perplexity, knn_index=index))
+    length = 1 + (len(features) >= _LARGE)
+    done, total = itertools.count(1), length * sum(iterations for iterations, _ in _PHASES) // _REPORT_EVERY
+
+    def report(*_: object) -> None:
+        progress(0.1 + 0.9 * next(done) / total, "arranging patients")
+
     for iterations, exaggeration in _PHASES:
-        for _ in range(iterations // _REPORT_EVERY):
-            progress(0.1 + 0.9 * done / total, "arranging patients")
-            layout.optimize(_REPORT_EVERY, exaggeration=exaggeration, momentum=0.8, inplace=True)
-            done += _REPORT_EVERY
+        layout.optimize(
+            length * iterations,
+            exaggeration=exaggeration,
+            momentum=0.8,
+            inplace=True,
+            callbacks=report,
+            callbacks_every_iters=_REPORT_EVERY,
+        )
     return np.array(layout)

@@ -115,7 +115,7 @@ def _group(figure: go.Figure, embedding: Embedding, column: str) -> None:
     groups = groups_of(embedding.cohort, column)[embedding.rows].remove_unused_categories()
     most = len(_DISTINCT) * len(_SYMBOLS)
     if len(groups.categories) > most:
-        groups = groups.set_categories(groups.value_counts().nlargest(most).index)
+        groups = groups.set_categories(groups.value_counts().nlargest(most).index.tolist())
     names = list(groups.categories)
     other = np.flatnonzero(pd.isna(groups))
     _add(figure, embedding, other, "Other" if len(names) == most else "Not known", {"color": theme.GREY})

@@ -46,9 +46,16 @@ def volcano_figure(table: pd.DataFrame, cohort: Cohort, *, chosen: Sequence[str]
     ringed = np.flatnonzero(table.index.isin(chosen) & drawn)
     ring = {"symbol": "circle-open", "size": size + 7, "color": theme.ORANGE, "line": {"width": 2}}
     figure.add_scatter(
-        x=effect[ringed], y=evidence[ringed], mode="markers", marker=ring, hoverinfo="skip", showlegend=False,
-        name="Chosen", text=names[ringed], customdata=ringed,
-    )  # fmt: skip
+        x=effect[ringed],
+        y=evidence[ringed],
+        mode="markers",
+        marker=ring,
+        hoverinfo="skip",
+        showlegend=False,
+        name="Chosen",
+        text=names[ringed],
+        customdata=ringed,
+    )
     top = evidence[drawn].max(initial=2)
     ceiling = {True: np.inf, False: np.inf}
     for row in ringed[:_MOST_LABELS]:
@@ -56,10 +63,18 @@ def volcano_figure(table: pd.DataFrame, cohort: Cohort, *, chosen: Sequence[str]
         right = bool(effect[row] > 0)
         ceiling[right] = min(evidence[row] + 0.07 * top, ceiling[right] - 0.06 * top)
         figure.add_annotation(
-            x=effect[row], y=evidence[row], text=_short(table.index[row]), ax=-22 if right else 22, ay=ceiling[right],
-            ayref="y", xanchor="right" if right else "left", arrowcolor=theme.GREY, arrowwidth=1, standoff=8,
+            x=effect[row],
+            y=evidence[row],
+            text=_short(table.index[row]),
+            ax=-22 if right else 22,
+            ay=ceiling[right],
+            ayref="y",
+            xanchor="right" if right else "left",
+            arrowcolor=theme.GREY,
+            arrowwidth=1,
+            standoff=8,
             font={"size": 11},
-        )  # fmt: skip
+        )
     if found.any():
         figure.add_hline(y=evidence[found].min(), line=theme.GUIDE)
     reach = 1.1 * np.abs(effect[drawn]).max(initial=0.5)
