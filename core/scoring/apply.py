@@ -26,6 +26,8 @@ class Scoring:
     signature: Signature
     cohort: Cohort
     readings: Readings
+    training: Mask
+    """The rows of patients that the signature has seen."""
     standard: Floats
     """Centred and scaled values; NaN where a cell is missing."""
     beyond: Floats
@@ -53,17 +55,6 @@ class Scoring:
     @cached_property
     def total(self) -> Floats:
         return weighted_total(self.signature, self.standard)
-
-    @cached_property
-    def training(self) -> Mask:
-        """The rows of patients that the signature has seen."""
-        signature, cohort = self.signature, self.cohort
-        seen = seen_in_training(signature, cohort, self.readings.columns)
-        if not np.array_equal(self.readings.as_read, self.readings.values, equal_nan=True):
-            table = pd.DataFrame(self.readings.values, columns=list(signature.markers))
-            converted = seen_in_training(signature, Cohort("", table, Roles(), simulated=True), {})
-            seen = seen | np.isin(cohort.patients, cohort.patients[converted])
-        return seen
 
     @cached_property
     def scores(self) -> Scores:
@@ -96,6 +87,16 @@ def _contributions(signature: Signature, standard: Floats) -> Floats:
     return np.where(np.isnan(standard), fills, standard) * [term.coefficient for term in terms]
 
 
+def _training(signature: Signature, cohort: Cohort, readings: Readings) -> Mask:
+    """Training patients are recognised in the file's own units, and again once converted."""
+    seen = seen_in_training(signature, cohort, readings.columns)
+    if not np.array_equal(readings.as_read, readings.values, equal_nan=True):
+        table = pd.DataFrame(readings.values, columns=list(signature.markers))
+        converted = seen_in_training(signature, Cohort("", table, Roles(), simulated=True), {})
+        seen = seen | np.isin(cohort.patients, cohort.patients[converted])
+    return seen
+
+
 def apply_signature(
     signature: Signature,
     cohort: Cohort,
@@ -112,11 +113,20 @@ def apply_signature(
     options = (options or ScoringOptions()).but(**option_keywords)
     anchor = None if reference is None else Reference.of(signature, reference, options)
     readings = read_markers(signature, cohort, options, like=anchor.readings if anchor else None)
-    placed = place(signature, cohort, readings.values, options, anchor)
+    training = _training(signature, cohort, readings)
+    placed = place(signature, cohort, readings.values, options, anchor, unchecked=training | cohort.controls)
     trusted = ("The check for another scale was turned off.",) * (options.scale == "trust")
     notes = (*readings.notes, *placed.notes, *trusted)
     return Scoring(
-        signature, cohort, readings, placed.standard, placed.beyond, placed.own_scale, notes, placed.by_itself
+        signature,
+        cohort,
+        readings,
+        training,
+        placed.standard,
+        placed.beyond,
+        placed.own_scale,
+        notes,
+        placed.by_itself,
     )
 
 

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+import pandas as pd
+
 from markerscope.core.cohort.cohort import Cohort
 
 _NUMBER = re.compile(r"[\s_.-]+(?:replicate|rep|r|well)?[\s_.-]?\d{1,2}$", re.IGNORECASE)
@@ -33,4 +35,4 @@ def with_replicates_merged(cohort: Cohort, markers: Sequence[str]) -> Cohort:
         for marker in markers
         if marker not in cohort.table and (columns := assay_columns([marker], cohort).get(""))
     }
-    return cohort.but(table=cohort.table.assign(**merged)) if merged else cohort
+    return cohort.but(table=pd.concat([cohort.table, pd.DataFrame(merged)], axis=1)) if merged else cohort

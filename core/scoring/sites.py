@@ -8,6 +8,7 @@ from markerscope.core.arrays import Floats, Mask
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import UserError, listed
 from markerscope.core.preprocess.harmoniser import REFERENCE_PATIENTS, Harmoniser
+from markerscope.core.preprocess.skew import logged
 from markerscope.core.scoring.options import OtherScale, ScoringOptions
 from markerscope.core.scoring.reading import Readings, read_markers
 from markerscope.core.scoring.scale import WILD, beyond_range, off_scale, percentiles, unlogged
@@ -63,8 +64,16 @@ def training_sites(signature: Signature) -> tuple[str, ...]:
 
 
 def place(
-    signature: Signature, cohort: Cohort, values: Floats, options: ScoringOptions, reference: Reference | None
+    signature: Signature,
+    cohort: Cohort,
+    values: Floats,
+    options: ScoringOptions,
+    reference: Reference | None,
+    *,
+    unchecked: Mask,
 ) -> Placed:
+    """`unchecked` rows, such as healthy controls and training patients, never raise `OtherScale`."""
+    checked = ~unchecked & (options.scale != "trust")
     harmoniser = _harmoniser(signature, match=options.scale == "match" or reference is not None)
     if options.site is not None and options.site not in (harmoniser.studies if harmoniser else ()):
         sites = listed(harmoniser.studies if harmoniser else (), 30) or "none to adjust for"
@@ -72,14 +81,15 @@ def place(
     by_itself = False
     if reference is not None and harmoniser:
         if options.scale != "match" and reference.study in training_sites(signature):
-            return place(signature, cohort, values, options.but(site=reference.study), None)
+            return place(
+                signature, cohort, values, options.but(site=reference.study), None, unchecked=unchecked
+            )
         moved, notes = _by_reference(signature, harmoniser, values, reference, options)
     elif harmoniser:
-        moved, notes, by_itself = _by_study(signature, harmoniser, values, cohort, options)
+        moved, notes, by_itself = _by_study(signature, harmoniser, values, cohort, options.site, checked)
     else:
-        if options.scale == "check":
-            for name, rows in _groups(cohort, cohort.studies):
-                _refuse(signature, name, values[rows], off_scale(signature.terms, values[rows]))
+        for name, rows in _groups(cohort, cohort.studies, checked):
+            _refuse(signature, name, values[rows], off_scale(signature.terms, values[rows]))
         standard = _standard(signature, _logged(signature, values))
         return Placed(standard, beyond_range(signature.terms, values), True, ())
     standard = _standard(signature, moved)
@@ -97,11 +107,14 @@ def _harmoniser(signature: Signature, *, match: bool) -> Harmoniser | None:
 
 
 def _by_study(
-    signature: Signature, harmoniser: Harmoniser, values: Floats, cohort: Cohort, options: ScoringOptions
+    signature: Signature,
+    harmoniser: Harmoniser,
+    values: Floats,
+    cohort: Cohort,
+    site: str | None,
+    checked: Mask,
 ) -> tuple[Floats, tuple[str, ...], bool]:
-    studies = cohort.studies
-    if options.site is not None:
-        studies = np.full(len(values), options.site, dtype=object)
+    studies = cohort.studies if site is None else np.full(len(values), site, dtype=object)
     anchors = harmoniser.anchors(studies=studies, controls=cohort.controls, rows=len(values))
     # Beside studies that can be placed, one that is too small only loses its own scores.
     placeable = np.isin(studies, [s for s in anchors if anchors[s]]) if studies is not None else None
@@ -112,7 +125,7 @@ def _by_study(
         studies=None if studies is None else studies[rows],
         controls=cohort.controls[rows],
     )
-    for name, part in _groups(cohort, studies) if options.scale != "trust" else ():
+    for name, part in _groups(cohort, studies, checked):
         if anchors.get(name) == "training":
             centre = np.abs(percentiles(_standard(signature, moved[part]))[1])
             limit = _USUAL_SDS + WILD * (part.sum() < REFERENCE_PATIENTS)
@@ -166,11 +179,10 @@ def _by_reference(
     return moved, (f"Values were harmonised on {len(own):,} reference samples from {source}.",)
 
 
-def _groups(cohort: Cohort, studies: np.ndarray | None) -> list[tuple[str, Mask]]:
-    """Each study's patients. Healthy controls may be as unlike the training patients as they please."""
+def _groups(cohort: Cohort, studies: np.ndarray | None, rows: Mask) -> list[tuple[str, Mask]]:
     if studies is None:
-        return [(cohort.name, ~cohort.controls)]
-    return [(name, (studies == name) & ~cohort.controls) for name in dict.fromkeys(studies)]
+        return [(cohort.name, rows)]
+    return [(name, (studies == name) & rows) for name in dict.fromkeys(studies)]
 
 
 def _refuse(signature: Signature, where: str, values: Floats, off: Mask) -> None:
@@ -199,11 +211,7 @@ def _refuse(signature: Signature, where: str, values: Floats, off: Mask) -> None
 
 
 def _logged(signature: Signature, values: Floats) -> Floats:
-    logged = values.copy()
-    for j, term in enumerate(signature.terms):
-        if term.log_offset:
-            logged[:, j] = np.log(np.maximum(values[:, j], 0) + term.log_offset)
-    return logged
+    return logged(values, np.array([term.log_offset for term in signature.terms], dtype=np.float64))
 
 
 def _standard(signature: Signature, values: Floats) -> Floats:

@@ -8,7 +8,6 @@ from markerscope.core.errors import UserError
 from markerscope.core.preprocess.frozen import FrozenHarmonisation, Levels
 from markerscope.core.signature import Cutoffs, Origin, Signature, Term
 
-
 _WEIGHT = re.compile(
     r"(.+?)(?:\s*[:;=]\s*|,?\s+|(?<=\D),|,(?=[+-]|\d*\.))([+-]? ?(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?)"
 )

@@ -11,7 +11,7 @@ from markerscope.dashboard.settings import settings
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.widgets.upload import Reading, upload_cohort
 from markerscope.dashboard.workspace import Workspace
-from markerscope.data_samples.catalogue import CATALOGUE
+from markerscope.data_samples.catalogue import PUBLIC
 from markerscope.data_samples.cohorts import open_cohort
 from markerscope.data_samples.samples import SAMPLES
 
@@ -61,7 +61,7 @@ def _another() -> Cohort | None:
         return cohort
     titles = {name: sample.title for name, sample in SAMPLES.items()}
     if not settings().demo:
-        titles = {name: f"{entry.title} (downloads)" for name, entry in CATALOGUE.items()} | titles
+        titles = {name: f"{entry.title} (downloads)" for name, entry in PUBLIC.items()} | titles
     name = st.selectbox("A public or sample cohort", titles, None, titles.__getitem__, key=f"{key}-named")
     return Reading(f"{key}-named", name, lambda **how: open_cohort(name, **how)).cohort() if name else None
 
