@@ -7,15 +7,17 @@ import pandas as pd
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.conditions import is_ordered, spelt
 from markerscope.core.cohort.derived import sources_of_outcome
+from markerscope.core.cohort.direction import propose_direction
+from markerscope.core.cohort.draft import counted
 from markerscope.core.cohort.editing import SINGLE_ROLES, levels, with_column, without_roles
 from markerscope.core.cohort.findings import (
     DUPLICATE_ROWS,
     GIVEAWAY,
     REPEATED_PATIENTS,
-    counted_noun,
     remedies,
 )
 from markerscope.core.cohort.missingness import analysed_columns
+from markerscope.core.cohort.outcome import with_outcome
 from markerscope.core.cohort.remedies import waived
 from markerscope.core.cohort.roles import Roles
 from markerscope.core.cohort.steps import KeepMarkers, SetOutcome, SetRoles
@@ -24,13 +26,13 @@ from markerscope.core.errors import UserError, listed
 
 
 def set_outcome(cohort: Cohort, step: SetOutcome) -> tuple[Cohort, str]:
-    from markerscope.core.cohort.outcome import with_outcome
-
-    cohort.require([step.column])
     cohort = with_outcome(cohort, step.column, step.event)
-    cohort = cohort.but(roles=without_roles(cohort.roles, {step.column, *sources_of_outcome(cohort)}))
+    cohort = cohort.but(roles=without_roles(cohort.roles, sources_of_outcome(cohort)))
     counts = f"{cohort.events:,} of {cohort.n:,} patients"
-    return cohort, f"Set the outcome to {step.column}, with {cohort.roles.event} as the event ({counts})."
+    return (
+        cohort,
+        f"Set the outcome to {cohort.roles.outcome}, with {cohort.roles.event} as the event ({counts}).",
+    )
 
 
 def set_roles(cohort: Cohort, step: SetRoles) -> tuple[Cohort, str]:
@@ -85,10 +87,27 @@ def keep_markers(cohort: Cohort, step: KeepMarkers) -> tuple[Cohort, str]:
             f"None of {step.name} ({listed(step.markers)}) is a marker of {cohort.name}, "
             f"whose markers are {listed(cohort.markers) or 'not set'}."
         )
-    message = f"Kept the {counted_noun(len(kept), 'marker')} in {step.name}, of {len(cohort.markers):,}."
+    message = f"Kept the {counted(len(kept), 'marker')} in {step.name}, of {len(cohort.markers):,}."
     if absent := [name for name, markers in found.items() if not markers]:
         message += f" Not among the markers: {listed(absent, 12)}."
     return cohort.but(roles=cohort.roles.but(markers=tuple(m for m in cohort.markers if m in kept))), message
+
+
+def reoriented(before: Cohort, cohort: Cohort) -> tuple[Cohort, str]:
+    """Turn the comparators to face a new event, since one read backwards is beaten by anything."""
+    old, new = before.roles, cohort.roles
+    if not new.outcome or (old.outcome, old.event) == (new.outcome, new.event):
+        return cohort, ""
+    ways = dict(new.comparators)
+    for name, way in new.comparators.items():
+        if old.outcome == new.outcome and (cohort.y == 1 - before.y)[cohort.counted].all():
+            ways[name] = "lower" if way == "higher" else "higher"
+        elif name not in cohort.plan.options.direction:
+            ways[name] = propose_direction(cohort, name)
+    turned = [f"{way} {name}" for name, way in ways.items() if way != new.comparators[name]]
+    return cohort.but(roles=new.but(comparators=ways)), f" The event now goes with {listed(turned)}." * bool(
+        turned
+    )
 
 
 def _displaced(before: Roles, roles: Roles) -> Roles:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from markerscope.core.cohort.cohort import Cohort, time_order
 from markerscope.core.cohort.derived import sources_of_outcome
+from markerscope.core.cohort.draft import counted
 from markerscope.core.cohort.findings import (
     DUPLICATE_ROWS,
     GIVEAWAY,
@@ -16,7 +17,6 @@ from markerscope.core.cohort.findings import (
     Finding,
     Remedy,
     Severity,
-    counted_noun,
     remedies,
 )
 from markerscope.core.cohort.giveaways import chance_of_auc, find_giveaways
@@ -68,10 +68,10 @@ def _repeats(cohort: Cohort) -> Iterator[Finding]:
         return
     rows = cohort.table[column].value_counts()
     if repeated := int((rows > 1).sum()):
+        which = "earliest" if cohort.roles.time else "first"
         message = (
-            f"{counted_noun(repeated, 'patient')} of {len(rows):,} in {column} had several samples. Each "
-            f"patient stays in one fold and counts once, by their {'earliest' if cohort.roles.time else 'first'} "
-            "sample."
+            f"{counted(repeated, 'patient')} of {len(rows):,} in {column} had several samples. Each "
+            f"patient stays in one fold and counts once, by their {which} sample."
         )
         if both := int((pd.Series(cohort.y).groupby(cohort.patients).nunique() > 1).sum()):
             message += f" The outcome differs between the samples of {both:,}, who count once under each."
@@ -83,9 +83,7 @@ def _repeats(cohort: Cohort) -> Iterator[Finding]:
 def _events(cohort: Cohort) -> Iterator[Finding]:
     outcome = cohort.roles.outcome
     if outcome is None:
-        message = (
-            "No outcome is set. The cohort can be mapped and scored, but no signature can be found or judged."
-        )
+        message = "No outcome is set. Samples can be mapped and scored, but no signature can be found."
         yield Finding(code="no_outcome", severity="note", message=message)
         return
     fewer = min(cohort.events, cohort.n - cohort.events)
@@ -177,8 +175,8 @@ def _order(cohort: Cohort) -> Iterator[Finding]:
         area = auc(order[cohort.counted], event)
         if abs(area - 0.5) >= 0.4 and chance_of_auc(area, event) < 0.001:
             message = (
-                f"The order of {name or 'the rows'} tracks the outcome (AUROC {max(area, 1 - area):.2f}). It is "
-                "never a marker, but if samples were measured in this order, drift will pass for biology."
+                f"The order of {name or 'the rows'} tracks the outcome (AUROC {max(area, 1 - area):.2f}). "
+                "It is never a marker, but if samples were run in this order, drift will pass for biology."
             )
             yield Finding(code="order", severity="note", columns=(name,) if name else (), message=message)
             return
@@ -191,8 +189,8 @@ def _telling_gaps(cohort: Cohort, reported: set[str]) -> Iterator[Finding]:
         names = (shares["with_event"] - shares["without_event"]).abs().sort_values(ascending=False).index
         worst = shares.loc[names[0]]
         message = (
-            f"Whether {listed(names, 4)} {'was' if len(names) == 1 else 'were'} measured predicts the outcome: "
-            f"{names[0]} is missing in {worst['with_event']:.0%} of patients with the event and "
+            f"Whether {listed(names, 4)} {'was' if len(names) == 1 else 'were'} measured predicts the "
+            f"outcome: {names[0]} is missing in {worst['with_event']:.0%} of patients with the event and "
             f"{worst['without_event']:.0%} of the rest. Those with a value are not typical, and a filled-in "
             "gap can act as a marker."
         )

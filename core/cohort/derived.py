@@ -37,7 +37,7 @@ def from_threshold(cohort: Cohort, step: OutcomeFromThreshold) -> tuple[Cohort, 
 
 
 def from_sofa(cohort: Cohort, step: OutcomeFromSofa) -> tuple[Cohort, str]:
-    """A gap next to a low score is taken for recovery. A gap that could complete a run leaves MODS unknown."""
+    """A gap next to low scores is taken for recovery. One that could complete a run leaves MODS unknown."""
     names = cohort.table.columns
     starred = (n for given in step.columns for n in names if given.endswith("*") and n.startswith(given[:-1]))
     columns = [*(given for given in step.columns if not given.endswith("*")), *starred] or [*step.columns]
@@ -47,7 +47,7 @@ def from_sofa(cohort: Cohort, step: OutcomeFromSofa) -> tuple[Cohort, str]:
         raise UserError(
             f"The SOFA scores end on day {days.max()}; the rule needs {step.days} days from day {start}."
         )
-    # The last score before the window also opens a doubt, if it is high and nothing follows.
+    # With no score in the window, only a low last score before it rules MODS out.
     earlier = pd.DataFrame(np.c_[np.full(len(sofa), np.nan), sofa[:, :start]]).ffill(axis=1).iloc[:, -1]
     runs = sliding_window_view(sofa[:, start:], step.days, axis=1)
     high, low = runs >= step.threshold, runs < step.threshold
@@ -79,8 +79,8 @@ def _daily_scores(cohort: Cohort, columns: Sequence[str]) -> tuple[Floats, Ints]
     values = cohort.matrix(columns)
     if (wrong := (values < 0) | (values > _MOST_SOFA)).any():
         raise UserError(
-            f"{columns[np.argwhere(wrong)[0, 1]]} holds {shown(values[wrong][0])}, but SOFA runs from 0 to 24. "
-            "Empty the cells that stand for a missing score."
+            f"{columns[np.argwhere(wrong)[0, 1]]} holds {shown(values[wrong][0])}, but SOFA runs from 0 to "
+            "24. Empty the cells that stand for a missing score."
         )
     if len(columns) > 1:
         days = _day_numbers(columns, "Each SOFA column's name needs its day, as in SOFA_day3")

@@ -10,7 +10,7 @@ from markerscope.core.cohort.cohort import Cohort
 
 _SAMPLED = 256
 """Columns in the first comparison; rows that match on them are then compared in full."""
-_FALSE_ALARMS = 0.001
+_FALSE_ALARMS = 0.02
 
 
 def duplicate_rows(cohort: Cohort) -> list[Ints]:

@@ -1,5 +1,6 @@
 """Small changes to a cohort's table and roles, shared by shaping steps and remedies."""
 
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -54,3 +55,10 @@ def levels(cohort: Cohort, column: str) -> list[str]:
     """A column's distinct values as text: numbers and ordered grades ascending, other text alphabetically."""
     first = ~cohort.table[column].duplicated() & cohort.table[column].notna()
     return cohort.labels(column)[cohort.table[column][first].sort_values().index].tolist()
+
+
+def typed_names(text: str) -> tuple[str, ...]:
+    """Names one a line, or all on one line with commas, semicolons or tabs between."""
+    lines = text.strip().splitlines()
+    parts = re.split(r"[,;\t]", lines[0]) if len(lines) == 1 else lines
+    return tuple(filter(None, (part.strip().strip('",;').strip() for part in parts)))

@@ -37,7 +37,3 @@ class Remedy(Change):
 
 def remedies(cohort: Cohort, code: str) -> list[Remedy]:
     return [entry for entry in cohort.log if isinstance(entry, Remedy) and entry.code == code]
-
-
-def counted_noun(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -29,7 +29,7 @@ def missing_by_outcome(cohort: Cohort) -> pd.DataFrame:
     `without_event`, and whether the gaps are `telling`. The emptiest come first.
 
     Telling gaps differ between the outcomes by ten points or more, and pass a Cochran-Mantel-Haenszel test
-    within studies at 1%, corrected for the number of patterns. So a marker that one study lacks is not telling.
+    within studies at 1%, corrected for the number of patterns. A marker that one study lacks is not.
     """
     columns = analysed_columns(cohort)
     absent = missing_cells(cohort, columns)

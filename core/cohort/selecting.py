@@ -6,8 +6,8 @@ import pandas as pd
 from markerscope.core.arrays import Mask
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.conditions import described, passing, shown
+from markerscope.core.cohort.draft import counted
 from markerscope.core.cohort.editing import with_row_numbers
-from markerscope.core.cohort.findings import counted_noun
 from markerscope.core.cohort.steps import CompleteFollowUp, Filter, KeepByScore, KeepRows, KeepTimes
 from markerscope.core.cohort.timepoints import split_time_suffix, time_points
 from markerscope.core.errors import UserError, listed
@@ -61,7 +61,8 @@ def keep_times(cohort: Cohort, step: KeepTimes) -> tuple[Cohort, str]:
     if column := cohort.roles.time:
         return filter_rows(cohort, Filter(column=column, values=(*times,)))
     markers = tuple(name for name, (_, time) in split_time_suffix(cohort.markers).items() if time in times)
-    message = f"Kept the {counted_noun(len(markers), 'marker')} measured at {listed(times)}, of {len(cohort.markers):,}."
+    kept = counted(len(markers), "marker")
+    message = f"Kept the {kept} measured at {listed(times)}, of {len(cohort.markers):,}."
     return cohort.but(roles=cohort.roles.but(markers=markers)), message
 
 
@@ -69,7 +70,7 @@ def _known_times(cohort: Cohort, wanted: tuple[str, ...]) -> list[str]:
     known = time_points(cohort)
     if wanted and not known:
         raise UserError(
-            f"{cohort.name} has no time points. Choose a time column, or end the markers' names in _T1, _T2 and so on."
+            f"{cohort.name} has no time points. Choose a time column, or end markers' names in _T1, _T2."
         )
     folded = {time.casefold() for time in known}
     if absent := [time for time in wanted if time.casefold() not in folded]:
@@ -93,9 +94,9 @@ def _keep(
         raise UserError(f"There are no samples {why}, so nothing would be left. The cohort is unchanged.")
     same_study = True if cohort.studies is None else np.isin(cohort.studies, pd.unique(cohort.studies[kept]))
     anchors = cohort.controls & spared & same_study & ~kept
-    message = f"Kept the {counted_noun(int(kept.sum()), 'sample')} {why}, of {len(kept):,}"
+    message = f"Kept the {counted(int(kept.sum()), 'sample')} {why}, of {len(kept):,}"
     if anchors.any():
-        message += f", and {counted_noun(int(anchors.sum()), 'healthy control')}"
+        message += f", and {counted(int(anchors.sum()), 'healthy control')}"
     if untested := int((blank & ~kept & ~cohort.controls).sum()):
         message += f". Of those left out, {untested:,} had no value"
     if not (kept | anchors).all():

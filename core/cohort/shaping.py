@@ -16,7 +16,7 @@ _SHAPED = "shaped"
 
 def apply_step(cohort: Cohort, step: Step) -> Cohort:
     """The cohort after one more step, which joins its plan and its log. The remedies are then run again."""
-    shaped, message = _APPLY[type(step)](cohort, step)
+    shaped, message = _applied(cohort, step)
     plan = cohort.plan.but(steps=(*cohort.plan.steps, step))
     return with_remedies(shaped.but(plan=plan, log=(*shaped.log, Change(code=_SHAPED, message=message))))
 
@@ -31,6 +31,19 @@ def replay(original: Cohort, steps: Iterable[Step]) -> Cohort:
 def step_messages(cohort: Cohort) -> list[str]:
     """What each of `cohort.plan.steps` did."""
     return [change.message for change in cohort.log if change.code == _SHAPED]
+
+
+def preview(cohort: Cohort, step: Step) -> str:
+    """What a step would do. It raises the `UserError` that applying it would."""
+    return _applied(cohort, step)[1]
+
+
+def _applied(cohort: Cohort, step: Step) -> tuple[Cohort, str]:
+    shaped, message = _APPLY[type(step)](cohort, step)
+    if isinstance(step, kinds.SetRoles) and "comparators" in step.changes:
+        return shaped, message
+    shaped, turned = assigning.reoriented(cohort, shaped)
+    return shaped, message + turned
 
 
 def _undo(cohort: Cohort, step: kinds.UndoRemedy) -> tuple[Cohort, str]:

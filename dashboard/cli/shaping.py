@@ -19,7 +19,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "role": {
         "metavar": "ROLE=COL",
         "multiple": True,
-        "help": "Set the id, time, covariate, control (control=COL:VALUE) or severity (severity=COL:mild,severe) column.",
+        "help": "Set 'covariates=A,B', 'control=COL:VALUE' or 'severity=COL:mild,severe'.",
     },
     "where": {
         "metavar": "TEST",
@@ -46,7 +46,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "time-point": {"metavar": "TIME", "multiple": True, "help": "Keep only this time point, such as T1."},
     "panel": {
         "metavar": "PANEL",
-        "help": f"Keep only these markers: {', '.join(PANELS)}, a text file with one a line, or names with commas between.",
+        "help": f"Keep only these markers: {', '.join(PANELS)}, a file with one a line, or 'A,B,C'.",
     },
     "undo-remedy": {
         "metavar": "CODE[=COL]",
@@ -65,7 +65,7 @@ def shaping_options(command: F) -> F:
 
 
 def take_steps(keywords: dict[str, Any]) -> "tuple[Step, ...]":
-    """Remove the shaping options from `keywords`, and give their steps in the order that `--help` lists them."""
+    """Take the shaping options out of `keywords`, as steps in the order that `--help` lists them."""
     steps = []
     for name, build in _BUILDERS.items():
         given = keywords.pop(name.replace("-", "_"))
@@ -92,21 +92,21 @@ def _test(option: str, text: str) -> tuple[str, str, str]:
             f"{option} takes a column, a sign and a value, such as 'age>=18', not {text!r}. "
             "Put it in quotes, or the shell takes > and < for itself."
         )
+    if not match["values"].strip(", ") and (option != "--where" or match["sign"] not in ("=", "!=")):
+        raise UserError(f"{option} needs a value after {text!r}.")
     return match["column"], match["sign"].replace("==", "="), match["values"]
 
 
 def _role(text: str) -> "Step":
     role, _, column = text.partition("=")
-    if role in ("id", "time"):
-        return _step("roles", changes={role: column or None})
-    if role == "covariate":
+    if role == "covariates":
         return _step("roles", changes={"covariates": _items(column)})
     column, _, detail = column.partition(":")
     if role == "control":
         return _step("roles", changes={"control": column or None, "control_value": detail or None})
     if role == "severity":
         return _step("roles", changes={"severity": column or None}, severity_order=_items(detail))
-    raise UserError(f"--role takes id, time, covariate, control or severity, then =COLUMN, not {text!r}.")
+    raise UserError(f"--role takes covariates, control or severity, then =COLUMN, not {text!r}.")
 
 
 def _where(text: str) -> "Step":
@@ -121,8 +121,8 @@ def _keep_score(text: str) -> "Step":
     from markerscope.core.signature import Signature
 
     name, sign, cutoff = _test("--keep-score", text)
-    if sign not in (">=", "<="):
-        raise UserError(f"--keep-score takes >= or <=, as in 'viral.json>=0.5', not {text!r}.")
+    if sign not in (">=", "<=") or not re.fullmatch(r"-?\d*\.?\d+(e-?\d+)?", cutoff):
+        raise UserError(f"--keep-score needs a number after >= or <=, as in 'viral.json>=0.5', not {text!r}.")
     score = (
         {"signature": Signature.load(name).to_json()} if name.lower().endswith(".json") else {"column": name}
     )
@@ -139,11 +139,13 @@ def _outcome_from(text: str) -> "Step":
 
 
 def _panel(text: str) -> "Step":
+    from markerscope.core.cohort.editing import typed_names
+
     if text in PANELS:
         return _step("panel", markers=PANELS[text], name=f"the {text} panel")
     if "," not in text and Path(text).is_file():
-        lines = Path(text).read_text(encoding="utf-8-sig", errors="replace").splitlines()
-        return _step("panel", markers=[*filter(str.strip, lines)], name=Path(text).name)
+        names = typed_names(Path(text).read_text(encoding="utf-8-sig", errors="replace"))
+        return _step("panel", markers=names, name=Path(text).name)
     return _step("panel", markers=_items(text))
 
 
