@@ -31,9 +31,8 @@ PUBLIC = {
         "From “Machine learning for the detection of early immunological markers as predictors of "
         "multi-organ dysfunction”; github.com/InFlamUOB/NSDTraumaMODS (no licence stated).",
         {
-            f"{GITHUB}/InFlamUOB/NSDTraumaMODS/04b227c37c8a8f30e836a7c5ca3089fecdbda595/FinalDatasetPS14.csv": (
-                "a6d20af833256c85fce191bc7dc94a8c0bd0910086212e8c380cfab5b1d81421"
-            )
+            f"{GITHUB}/InFlamUOB/NSDTraumaMODS/04b227c37c8a8f30e836a7c5ca3089fecdbda595/"
+            "FinalDatasetPS14.csv": ("a6d20af833256c85fce191bc7dc94a8c0bd0910086212e8c380cfab5b1d81421")
         },
         ReadOptions(outcome="Label", positive="Y"),
         (61, 35),

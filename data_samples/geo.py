@@ -78,7 +78,7 @@ def _supplement(accession: str, series: Series, progress: Progress) -> list[Path
         if len(found) == 1:
             return [fetch(f"{_folder('series', accession)}/suppl/{found[0]}", progress=progress)]
     raise UserError(
-        f"{accession} keeps its values in supplementary files ({listed(series.supplements) or 'none listed'}), "
+        f"{accession} keeps its values in other files ({listed(series.supplements) or 'none listed'}), "
         "and none is clearly its table of genes by samples. Download the right one from GEO, and open it "
         "together with the series matrix."
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ WIDE = 1000
 """Past this many columns, a table is an assay's output and its numbers are handled as one block."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Draft:
     """Each stage of the import replaces `table` and notes what it changed."""
 
@@ -22,6 +23,14 @@ class Draft:
     """The only columns that can be markers, when the file's format says which they are."""
     genes: list[str] = field(default_factory=list)
     """The columns that hold gene expression."""
+    barred: list[str] = field(default_factory=list)
+    """Numeric columns that are not to be markers."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    supplements: list[str] = field(default_factory=list)
+    """The files in which a GEO series keeps its values."""
+    kind: Literal["table", "samples", "matrix", "platform", "series"] = "table"
+    """A table may be either way round. The rows are known to be samples, markers (a matrix), probes with
+    their genes (a platform), or the samples of a GEO series that lacks its values."""
 
     def note(self, code: str, message: str, columns: Iterable[str] = ()) -> None:
         self.log.append(Change(code=code, message=message, columns=tuple(columns)))
@@ -29,6 +38,9 @@ class Draft:
     def absorb(self, other: "Draft") -> None:
         """Take over the log of a file that has become part of this one."""
         self.log += [line.but(message=f"{other.name}: {line.message}") for line in other.log]
+        self.genes = list(dict.fromkeys(self.genes + other.genes))
+        self.barred = self.barred + other.barred
+        self.renamed = self.renamed | other.renamed
 
 
 def numeric_columns(table: pd.DataFrame) -> pd.Index:

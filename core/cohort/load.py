@@ -56,7 +56,11 @@ def from_table(
 
 def _cohort(draft: Draft, given: ReadOptions, ask_outcome: bool) -> Cohort:
     _keep_only(draft, given.only)
-    early = in_column_names(given, draft.table, draft.name, strict=given.per_patient != "wide")
+    typed = {
+        key: [draft.renamed.get(name, name) for name in getattr(given, key)] for key in ("markers", "exclude")
+    }
+    options = given.but(**typed)
+    early = in_column_names(options, draft.table, draft.name, strict=given.per_patient != "wide")
     assayed = set(draft.measured or draft.genes)
     names = Names(name for name in draft.table.columns.tolist() if name not in assayed)
     roles = identify(draft, names, early)
@@ -69,9 +73,9 @@ def _cohort(draft: Draft, given: ReadOptions, ask_outcome: bool) -> Cohort:
         cohort = cohort.but(log=(*cohort.log, Change(code="no_outcome", message=f"No outcome: {question}")))
     cohort = per_patient(cohort, given.per_patient)
     if given.per_patient == "wide":
-        names = Names(cohort.table.columns)
-        return propose_roles(cohort, names, None, in_column_names(given, cohort.table, draft.name))
-    return propose_roles(cohort, names, draft.measured, early)
+        options = in_column_names(options, cohort.table, draft.name)
+        return propose_roles(cohort, Names(cohort.table.columns), None, options)
+    return propose_roles(cohort, names, draft.measured, early, barred=draft.barred)
 
 
 def in_column_names(

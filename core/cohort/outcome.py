@@ -22,7 +22,11 @@ _SPELLINGS = {
     "survived": r"alive|living|lived|surviv(ed|or|ors|al)",
     "healthy": r"healthy( (controls?|donors?|volunteers?))?|hc",
 }
-_BAD = r"cases?|event|severe|critical|poor|bad|unfavou?rable|impaired|mods|sepsis|relapsed?|disease|ventilated|icu"
+_TWO_SIDED = {"yes", "no", "died", "survived"}
+_BAD = (
+    r"cases?|event|severe|critical|poor|bad|unfavou?rable|impaired|mods|sepsis|relapsed?|disease"
+    r"|ventilated|icu"
+)
 _GOOD = r"controls?|ctrl|normal|mild|good|favou?rable|recovered|discharged|cured|censored|(no|non|not) ?\w+.*"
 _GOOD_NEWS = r"\b(surviv\w*|alive|living|recover\w*|cured|discharged|healthy|good|favou?rable|free)\b"
 _BAD_NEWS = r"\b(non ?surviv\w*|died|death|dead|mortality)\b"
@@ -39,6 +43,7 @@ def with_outcome(
     column, roles = find_column(cohort.table, column, cohort.name), cohort.roles
     typed = as_text(cohort.table[column])
     labels = tidy_labels(typed, unknown)
+    labels = _in_one_coding(column, labels)
     control, control_value = (None, None) if roles.control == column else (roles.control, roles.control_value)
     healthy = [label for label in labels.dropna().unique() if meaning(label) == "healthy"]
     if healthy and labels.nunique() > 2 and not control and meaning(event or "") != "healthy":
@@ -102,6 +107,15 @@ def tidy_labels(typed: pd.Series, unknown: Sequence[str] = ()) -> pd.Series:
         if spelling.strip().casefold() not in unknowns and meaning(spelling) not in declared
     }
     return typed.map(tidy).astype("str")
+
+
+def _in_one_coding(column: str, labels: pd.Series) -> pd.Series:
+    """Where some rows say died or alive and others yes or no, the column's name tells which go together."""
+    sides = {label: _is_bad(column, label) for label in labels.value_counts().index}
+    if len(sides) < 3 or None in sides.values() or not set(map(meaning, sides)) <= _TWO_SIDED:
+        return labels
+    commonest = {side: label for label, side in reversed(sides.items())}
+    return labels.map({label: commonest[side] for label, side in sides.items()}).astype("str")
 
 
 def event_is_favourable(cohort: Cohort) -> bool:

@@ -1,5 +1,7 @@
 """Proposes the outcome, comparators, covariates and markers. In doubt, a column is not a marker."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -53,7 +55,14 @@ def _outcome_ranks(cohort: Cohort, names: v.Names, options: ReadOptions) -> dict
     return dict(sorted(ranks.items(), key=lambda item: item[1]))
 
 
-def propose_roles(cohort: Cohort, names: v.Names, measured: list[str] | None, options: ReadOptions) -> Cohort:
+def propose_roles(
+    cohort: Cohort,
+    names: v.Names,
+    measured: list[str] | None,
+    options: ReadOptions,
+    *,
+    barred: Sequence[str] = (),
+) -> Cohort:
     """Give the remaining columns their roles, and log each numeric column that is not to be a marker."""
     table, roles = cohort.table.copy(deep=False), cohort.roles
     if clash := {*options.markers, *options.against} & {roles.outcome}:
@@ -71,7 +80,7 @@ def propose_roles(cohort: Cohort, names: v.Names, measured: list[str] | None, op
             log.append(Change(code=code, message=message, columns=tuple(numbers)))
         return fresh
 
-    covariates = claim(names.like(v.AGE, v.SEX))
+    covariates = claim(names.like(v.AGE, v.SEX, v.COMORBIDITY))
     others = [name for name in _outcome_ranks(cohort, names, options) if table[name].nunique() > 1]
     others = claim(others, "later_outcomes", "being outcomes too")
     severity = next((name for name in names.like(v.SEVERITY) if _graded(table, name)), None)
@@ -87,7 +96,7 @@ def propose_roles(cohort: Cohort, names: v.Names, measured: list[str] | None, op
         name for i, name in enumerate(scores) if not any(table[name].equals(table[s]) for s in scores[:i])
     ]
     claim(
-        names.like(v.BOOKKEEPING, v.TIME, v.PATIENT, v.SAMPLE, v.STUDY),
+        names.like(v.BOOKKEEPING, v.TIME, v.PATIENT, v.SAMPLE, v.STUDY, v.CONTROL),
         "bookkeeping",
         "being ids, dates or places",
     )
@@ -98,9 +107,11 @@ def propose_roles(cohort: Cohort, names: v.Names, measured: list[str] | None, op
     for name in coded + [name for name in covariates if v.means(name, v.SEX)]:
         table[name] = as_text(table[name])
 
+    taken.update(barred)
     pool = [name for name in measured or table.columns.tolist() if name in numeric and name not in taken]
     if measured is None and len(table) >= 8 and not options.markers:
-        counters, flags = _counters_and_flags(table, pool)
+        counters, flags, empty = _not_measurements(table, pool)
+        claim(empty, "empty_columns", "having no values")
         claim(counters, "row_numbers", "being row numbers")
         if len(flags) < 0.8 * len(pool):
             claim(flags, "categories", "being yes/no flags")
@@ -154,10 +165,13 @@ def _in_mixed_units(table: pd.DataFrame) -> list[str]:
     return mixed
 
 
-def _counters_and_flags(table: pd.DataFrame, columns: list[str]) -> tuple[list[str], list[str]]:
+def _not_measurements(table: pd.DataFrame, columns: list[str]) -> tuple[list[str], list[str], list[str]]:
+    """The columns that count the rows, those that hold only 0 and 1, and those that are empty."""
     top = table.iloc[:8][columns].to_numpy(dtype=np.float64)
     whole = pd.Index(columns)[((top % 1 == 0) | np.isnan(top)).all(axis=0)][:WIDE]
     values = table[whole].to_numpy(dtype=np.float64)
     counters = (np.diff(values, axis=0) == 1).all(axis=0)
-    flags = (np.isin(values, (0, 1)) | np.isnan(values)).all(axis=0) & (values == 1).any(axis=0)
-    return whole[counters].tolist(), whole[flags].tolist() if len(columns) <= WIDE else []
+    empty = np.isnan(values).all(axis=0)
+    flags = (np.isin(values, (0, 1)) | np.isnan(values)).all(axis=0) & ~empty
+    flags &= len(columns) <= WIDE and (values[:, flags] == 1).any()
+    return whole[counters].tolist(), whole[flags].tolist(), whole[empty].tolist()

@@ -22,6 +22,7 @@ TIME = (
 )
 AGE = r"^(patient )?age( (in )?(years?|yrs?|y|months?))?( at \w+)?$"
 SEX = r"^((patient )?(sex|gender)( code| m f)?|(is )?(male|female))$"
+COMORBIDITY = r"\b(charlson|elixhauser)\b"
 CONTROL = r"^(is )?(healthy|control|healthy control|hc)$"
 SEVERITY = r"^((disease|clinical|who) )?(severity|grade)( (grade|class|group|level))?$"
 CODED = (
@@ -32,8 +33,8 @@ CODED = (
 BOOKKEEPING = (
     r"\b(id|identifier|barcode|plate|box|rack|batch|lane|slide|freezer|aliquot|date|dob|birth|timestamp"
     r"|postcode|zip|phone|mrn|dose)\b|^(age|unnamed)\b|^(row|col|column|well|position|index|run|order|fold"
-    r"|replicate|year|no|nr|n|number)( ?(no|nr|num|number|\d+))?$|\b(hospital|nhs|record|serial) (no|number)\b"
-    r"|\b(admission|enrol+ment|collection|sampl(e|ing)) (time|year|day)\b|^$"
+    r"|replicate|year|no|nr|n|number)( ?(no|nr|num|number|\d+))?$|\b(hospital|nhs|record|serial) "
+    r"(no|number)\b|\b(admission|enrol+ment|collection|sampl(e|ing)) (time|year|day)\b|^$"
 )
 LATER = (
     r"\b(outcome|label|los|stay|discharged?|surviv\w*|mortality|died|dead|deceased|alive|follow ?up|futime"
@@ -42,7 +43,7 @@ LATER = (
     r"|\b(icu|itu|hospital|vent\w*) (days?|hours|time)$"
 )
 HIGHER_IS_WORSE = (
-    r"\b(q?sofa|n?iss|apache\w*|saps\w*|news|mews|curb|psi|pelod|prism|charlson|meld|wfns|cvi|euroscore)\b"
+    r"\b(q?sofa|n?iss|apache\w*|saps\w*|news|mews|curb|psi|pelod|prism|meld|wfns|cvi|euroscore)\b"
 )
 LOWER_IS_WORSE = r"\b(ps 1\d|triss|gcs|glasgow coma|rts|karnofsky|mmse|probability of survival)\b"
 SCORE = r"\bscore\b"
@@ -64,6 +65,28 @@ OUTCOMES = (
 )
 """Names of outcomes, the likeliest first."""
 HISTORY = r"\b(history|previous|prior|family|choice|definition|cause|date|days)\b"
+GENE_COLUMNS = (
+    r"^((gene|hgnc|official gene) )?symbols?$|^(gene names?|genesymbol|ilmn gene)$",
+    r"^(genes?|gene assignment)$",
+    r"^(entrez( gene)?( ?id)?|gene ?id|ensembl( gene)?( id)?)$",
+)
+FEATURE = (
+    r"^(id ref|(probe( ?set)?|feature|transcript|protein|analyte|marker|biomarker|metabolite|test|assay"
+    r"|parameter|variable)s?( (id|name))?)$|" + "|".join(GENE_COLUMNS)
+)
+CLINICAL = (
+    r"^(alt|ast|alp|ggt|ldh?|ck|cpk|ckmb|(hs ?)?crp|pct|esr|bun|cr|(e ?)?gfr|wbc|rbc|plt|hb|hgb|hct|mcv|mch"
+    r"|rdw|mpv|inr|pt|a?ptt|(nt ?pro ?)?bnp|tn[it]|psa|cea|afp|tsh|pth|ldl|hdl|tg|bmi|hr|rr|map|sbp|dbp|temp"
+    r"|ph|be|na|k|cl|ca|mg|nlr|alb|lac|fib|ef|cad|copd|ckd|dm|htn|mi|af|hiv|d ?dimer"
+    r"|s ?p?a? ?o 2|fi ?o 2)$"
+)
+"""Laboratory and bedside abbreviations, many of which are also the names of genes."""
+
+
+def gene_column(columns: Iterable[str]) -> str | None:
+    """The column of an annotation table that best names genes."""
+    names = Names(columns)
+    return next((name for pattern in GENE_COLUMNS for name in names.like(pattern)), None)
 
 
 def words(name: object) -> str:

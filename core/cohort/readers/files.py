@@ -5,7 +5,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
@@ -47,8 +47,8 @@ def check_size(name: str, size: int) -> None:
 def check_shape(name: str, rows: int, columns: int) -> None:
     if rows * columns > MOST_CELLS or columns > MOST_COLUMNS:
         raise UserError(
-            f"{name} has {rows:,} rows by {columns:,} columns or more, past the limit of {MOST_CELLS:,} cells "
-            f"and {MOST_COLUMNS:,} columns. Keep fewer samples or markers."
+            f"{name} has {rows:,} rows by {columns:,} columns or more, past the limit of {MOST_CELLS:,} "
+            f"cells and {MOST_COLUMNS:,} columns. Keep fewer samples or markers."
         )
 
 
@@ -59,6 +59,7 @@ class File:
     name: str
     stream: IO[bytes]
     size: int
+    closing: ExitStack
 
     def head(self, length: int = HEAD) -> bytes:
         head = self.stream.read(length)
@@ -73,7 +74,9 @@ class File:
         ).best()
         if match is None or "\0" in str(match):
             raise UserError(f"{self.name} is not a table: it holds binary data. Save it as CSV or Excel.")
-        return io.TextIOWrapper(self.stream, match.encoding.replace("utf_8", "utf_8_sig"))
+        return self.closing.enter_context(
+            io.TextIOWrapper(self.stream, match.encoding.replace("utf_8", "utf_8_sig"))
+        )
 
 
 @contextmanager
@@ -81,13 +84,18 @@ def opened(source: Source) -> Iterator[File]:
     """Open a file. Faults that show only while it is being read become `UserError`s too."""
     name = Path(source_name(source)).name
     try:
-        with io.BytesIO(source.content) if isinstance(source, Upload) else Path(source).open("rb") as stream:
-            file = File(name, stream, stream.seek(0, io.SEEK_END))
+        with ExitStack() as closing:
+            stream = (
+                io.BytesIO(source.content)
+                if isinstance(source, Upload)
+                else closing.enter_context(Path(source).open("rb"))
+            )
+            file = File(name, stream, stream.seek(0, io.SEEK_END), closing)
             check_size(name, file.size)
             stream.seek(0)
             if file.head(2) == b"\x1f\x8b":
                 unpacked = cast(IO[bytes], gzip.GzipFile(fileobj=stream))
-                file = File(name.removesuffix(".gz"), unpacked, _unpacked_size(name, unpacked))
+                file = File(name.removesuffix(".gz"), unpacked, _unpacked_size(name, unpacked), closing)
             if not file.size:
                 raise UserError(f"{name} is empty.")
             yield file

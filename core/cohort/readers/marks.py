@@ -30,3 +30,9 @@ NOT_KNOWN = BLANK | frozenset(
     | {"no data", "lost", "lost to follow-up", "lost to follow up", "ltfu", "withdrawn", ":", "/", "*", "??"}
 )
 """Missing among numbers or outcomes; elsewhere these may be categories."""
+
+NO_RESULT = NOT_KNOWN | frozenset(
+    {"haemolysed", "hemolysed", "hemolyzed", "clotted", "qns", "insufficient", "insufficient sample"}
+    | {"no sample", "error", "fail", "failed", "invalid", "cancelled", "canceled", "inf", "-inf", "+inf"}
+)
+"""Missing among numbers."""

@@ -1,0 +1,80 @@
+"""Separates plain numbers from text, a chunk of rows at a time, with no work in Python for each number."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from markerscope.core.arrays import Floats, Mask
+from markerscope.core.cohort.readers.columns import label_columns
+from markerscope.core.cohort.readers.header import Row
+from markerscope.core.cohort.readers.marks import BLANK
+from markerscope.core.cohort.readers.numbers import NumberReader
+
+_BLANK = pa.array(sorted({form for mark in BLANK for form in (mark, mark.upper())} | {"NaN"}))
+_PLAIN = r"^[-+]?((0|[1-9]\d{0,14})(\.\d*)?|\d*\.\d+)([eE][-+]?\d+)?$"
+
+
+class Splitter:
+    """Parses plain numbers in bulk, and sets aside the text of every column that holds anything else."""
+
+    def __init__(self, header: Row, reader: NumberReader, *, comma: bool) -> None:
+        self.header, self.reader, self.comma, self.rows = header, reader, comma, 0
+        self.marks: dict[int, str] = {}
+        self.blocks: list[Floats] = []
+        self.texts: dict[int, list[pa.Array]] = {place: [] for place in label_columns(header, reader.options)}
+
+    def add(self, cells: pa.Array, *, trusted: bool) -> None:
+        """Once the first rows have shown which columns are text, later chunks can skip the strict check."""
+        width = len(self.header)
+        rows = len(cells) // width
+        skip = pc.is_in(cells, _BLANK).to_numpy(zero_copy_only=False).reshape(rows, width).copy()
+        if not trusted:
+            self._note_marks(cells, skip)
+        skip[:, list(self.texts)] = True
+        plain = pc.replace_substring(pc.replace_substring(cells, ".", "_"), ",", ".") if self.comma else cells
+        numbers = _cast(plain, skip) if trusted else None
+        if numbers is None:
+            odd = ~pc.match_substring_regex(plain, _PLAIN).to_numpy(zero_copy_only=False).reshape(rows, width)
+            for place in np.flatnonzero((odd & ~skip).any(axis=0)).tolist():
+                self.texts[place] = [self._as_typed(block[:, place]) for block in self.blocks]
+            numbers = _cast(plain, skip | odd)
+        assert numbers is not None
+        for place, parts in self.texts.items():
+            parts.append(cells.take(np.arange(place, len(cells), width)))
+        self.blocks.append(numbers)
+        self.rows += rows
+
+    def _note_marks(self, cells: pa.Array, blank: Mask) -> None:
+        marked = blank & (pc.binary_length(cells).to_numpy().reshape(blank.shape) > 0)
+        self.marks = {
+            place: cells[int(marked[:, place].argmax()) * blank.shape[1] + place].as_py()
+            for place in np.flatnonzero(marked.any(axis=0))[:1000].tolist()
+        }
+
+    def _as_typed(self, values: Iterable[float]) -> pa.Array:
+        # The exponent keeps 1.234 from looking like grouped thousands.
+        return pa.array(["" if np.isnan(x) else f"{x:.0f}" if x % 1 == 0 else f"{x:.16e}" for x in values])
+
+    def result(self) -> tuple[Floats, dict[int, pd.Series]]:
+        """The numbers of the columns that are not set aside, and the text of those that are."""
+        plain = np.setdiff1d(np.arange(len(self.header)), list(self.texts))
+        for place in self.marks.keys() - self.texts.keys():
+            self.reader.note("missing_marks", self.header[place], self.marks[place])
+        numbers, end = np.empty((self.rows, len(plain))), self.rows
+        while self.blocks:  # from the end, freeing each chunk as it is copied
+            block = self.blocks.pop()
+            block.take(plain, axis=1, out=numbers[end - len(block) : end], mode="clip")
+            end -= len(block)
+        texts = {place: pa.chunked_array(parts, pa.string()) for place, parts in self.texts.items()}
+        return numbers, {place: pd.Series(text.to_pylist(), dtype="str") for place, text in texts.items()}
+
+
+def _cast(cells: pa.Array, skip: Mask) -> Floats | None:
+    try:
+        known = pc.if_else(skip.ravel(), pa.scalar(None, pa.string()), cells) if skip.any() else cells
+        return np.array(pc.cast(known, pa.float64()).to_numpy(zero_copy_only=False)).reshape(skip.shape)
+    except pa.ArrowInvalid:
+        return None
