@@ -9,4 +9,4 @@ if result := overview.compared(workspace, cohort):
     prepared, markers = result
     answer(summarise(markers, cohort), "neutral" if differing(markers).empty else "good")
     chosen = overview.show(cohort, markers)
-    details.show(prepared, markers, chosen)
+    details.show(workspace, prepared, markers, chosen)

@@ -10,7 +10,7 @@ from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import UserError
 from markerscope.core.evaluation.pooling import Pooled, pool
 from markerscope.core.explore.contrast import hedges_g
-from markerscope.core.explore.features import log_offsets, logged
+from markerscope.core.preprocess.skew import log_offsets, logged
 
 
 @dataclass(frozen=True, eq=False)

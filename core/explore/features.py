@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from markerscope.core.arrays import Floats, Mask
+from markerscope.core.preprocess.skew import log_offsets, logged
 
-_SKEWED = 1.0
 _CLIP = 5.0
 """Standard deviations. One wild value can't move a patient further than this."""
 _DIMENSIONS = 50
@@ -24,32 +24,6 @@ def moments(values: Floats) -> tuple[Floats, Floats, Floats]:
 def varying(values: Floats) -> Mask:
     """The columns with at least two different values."""
     return np.fmax.reduce(values, axis=0, initial=-np.inf) > np.fmin.reduce(values, axis=0, initial=np.inf)
-
-
-def log_offsets(values: Floats) -> Floats:
-    """For each column with a long right tail that a log evens out, its smallest positive value; else NaN."""
-    offsets = np.full(values.shape[1], np.nan)
-    skew = _skewness(values)
-    tailed = np.flatnonzero((skew > _SKEWED) & ~(values < 0).any(axis=0))
-    part = values[:, tailed]
-    smallest = np.min(part, axis=0, where=part > 0, initial=np.inf)
-    evened = np.abs(_skewness(np.log(part + smallest))) < skew[tailed] - 1e-6
-    offsets[tailed[evened]] = smallest[evened]
-    return offsets
-
-
-def logged(values: Floats, offsets: Floats) -> Floats:
-    """A copy in which the columns that have an offset are on a log scale."""
-    result, skewed = np.array(values), ~np.isnan(offsets)
-    result[:, skewed] = np.log(np.maximum(values[:, skewed], 0) + offsets[skewed])
-    return result
-
-
-def _skewness(values: Floats) -> Floats:
-    count, mean, squares = moments(values)
-    centred = values - mean
-    cubes = np.nansum(centred * centred * centred, axis=0)
-    return np.divide(np.sqrt(count) * cubes, squares**1.5, out=np.zeros_like(cubes), where=squares > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +65,7 @@ class FeatureSpace:
 
 
 def _standardise(values: Floats, centre: Floats, scale: Floats) -> Floats:
-    """In place."""
-    values -= centre
+    values = values - centre
     values /= scale
     return np.nan_to_num(np.clip(values, -_CLIP, _CLIP, out=values), copy=False)
 

@@ -118,7 +118,7 @@ def _sentence(
         parts.append(
             f"Patients {outcome.verb} by outcome: around those with “{cohort.outcome_names[1]}”, "
             f"{outcome.observed:.0%} of neighbours share it, against {outcome.chance:.0%} by chance "
-            f"(p {'≤' if outcome.p <= 1 / (1 + _SHUFFLES) else '='} {outcome.p:.2g})."
+            f"(p\u00a0=\u00a0{outcome.p:.2g})."
         )
     if study:
         parts.append(

@@ -9,9 +9,9 @@ from markerscope.core.arrays import Mask
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import UserError, listed
 from markerscope.core.explore.contrast import contrast
-from markerscope.core.explore.features import log_offsets, logged
 from markerscope.core.explore.group_tests import benjamini_hochberg
 from markerscope.core.explore.groups import several_studies
+from markerscope.core.preprocess.skew import log_offsets, logged
 from markerscope.core.progress import Progress, silent
 
 FALSE_DISCOVERY_RATE = 0.05

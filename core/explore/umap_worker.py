@@ -8,8 +8,9 @@ import os
 import threading
 import time
 import warnings
-from concurrent.futures import Executor, wait
+from concurrent.futures import wait
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -47,15 +48,32 @@ def umap_layout(
         raise UserError("UMAP stopped, perhaps for lack of memory. Try again, or use t-SNE.") from None
 
 
+def warm_up() -> None:
+    """Start the worker on a small map, so that it has compiled before anyone asks. It returns at once."""
+    features = np.random.default_rng(0).normal(size=(40, 4))
+    with _starting:
+        _worker().submit(_layout, features, *nearest(features, 14), 0.1, 0)
+
+
+def stop() -> None:
+    """End the worker now. Otherwise Python waits for its map before it exits."""
+    with _starting:
+        if _worker.cache_info().currsize:
+            _worker().shutdown(wait=False, kill_workers=True)
+            _worker.cache_clear()
+
+
 @cache
-def _worker() -> Executor:
+def _worker() -> Any:
     from joblib.externals.loky import ProcessPoolExecutor
 
     return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_end_with, initargs=(os.getpid(),))
 
 
 def _end_with(parent: int) -> None:
-    """Stop the worker if the process that started it is killed."""
+    """Give way to the process that started the worker, and stop if that is killed."""
+    if hasattr(os, "nice"):
+        os.nice(5)
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -73,5 +91,6 @@ def _layout(features: Floats, found: Ints, distances: Floats, min_dist: float, s
     found = np.column_stack([np.arange(len(found)), found]).astype(np.int32)
     distances = np.pad(distances, ((0, 0), (1, 0))).astype(np.float32)
     model = UMAP(found.shape[1], min_dist=min_dist, random_state=seed, precomputed_knn=(found, distances))
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # about features that aren't used
+    # It warns of features that aren't used here, and of defaults that a later release will change.
+    with warnings.catch_warnings(action="ignore"):
         return model.fit_transform(features).astype(np.float64)

@@ -75,7 +75,11 @@ def map_figure(
         _group(figure, embedding, colour)
     else:
         _shade(figure, embedding, cohort.matrix([colour])[embedding.rows, 0], colour)
-    bare = {"showticklabels": embedding.settings.method == "pca", "showgrid": False, "title": {"standoff": 6}}
+    bare = {
+        "showticklabels": embedding.settings.method == "pca",
+        "showgrid": False,
+        "title": {"standoff": 16},
+    }
     frame = {"showline": True, "linecolor": theme.tint(theme.GREY, 0.4), "mirror": True}
     legend = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "itemsizing": "constant"}
     return figure.update_layout(xaxis=bare | frame, yaxis=bare | frame, legend=legend, hovermode="closest")

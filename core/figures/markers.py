@@ -20,7 +20,9 @@ _MOST_NUMBERED = 10
 
 def volcano_figure(table: pd.DataFrame, cohort: Cohort, *, chosen: Sequence[str] = ()) -> go.Figure:
     """A marker table's effects against its p-values. Each point's `customdata` is its position in `table`."""
-    figure = theme.new_figure("Effect and evidence", cohort, x=_EFFECT, y="Evidence (−log10 p)", height=470)
+    figure = theme.new_figure(
+        "Effect and evidence", cohort, x=f"{_EFFECT} with the event", y="Evidence (−log10 p)", height=470
+    )
     effect, evidence = table["effect"].to_numpy(), -np.log10(table["p"].clip(lower=1e-300).to_numpy())
     drawn, found = ~np.isnan(effect + evidence), (table["q"] < FALSE_DISCOVERY_RATE).to_numpy()
     higher = (table["auc"] > 0.5).to_numpy()
@@ -28,8 +30,8 @@ def volcano_figure(table: pd.DataFrame, cohort: Cohort, *, chosen: Sequence[str]
     size = float(np.interp(np.log10(len(table)), [1.5, 4], [9, 4]))
     for name, rows, colour in (
         ("Not clear", drawn & ~found, theme.GREY),
-        ("Lower with the event", drawn & found & ~higher, theme.BLUE),
-        ("Higher with the event", drawn & found & higher, theme.EVENT),
+        ("Lower", drawn & found & ~higher, theme.BLUE),
+        ("Higher", drawn & found & higher, theme.EVENT),
     ):
         if rows.any():
             trace = scatter_type(len(table))(

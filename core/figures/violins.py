@@ -9,11 +9,11 @@ import plotly.graph_objects as go
 
 from markerscope.core.arrays import Floats
 from markerscope.core.explore.distribution import Distribution
-from markerscope.core.explore.features import log_offsets
 from markerscope.core.explore.groups import CONTROL
 from markerscope.core.explore.time_course import TimeCourse
 from markerscope.core.figures import theme
 from markerscope.core.figures.embedding import add_note, group_colours
+from markerscope.core.preprocess.skew import log_offsets
 
 _MOST_POINTS = 300
 _FEWEST_FOR_A_SHAPE = 5
@@ -111,7 +111,7 @@ def _scale(figure: go.Figure, values: pd.Series) -> Callable[[Floats], Floats]:
     offset = log_offsets(values.to_numpy()[:, None])[0]
     if np.isnan(offset):
         return np.asarray
-    powers = 10.0 ** np.arange(np.floor(np.log10(offset)), np.log10(values.max()) + 1)
+    powers = 10.0 ** np.arange(np.ceil(np.log10(offset)), np.log10(values.max()) + 1)
     ticks = np.append(0, np.outer(powers, [1, 2, 5] if len(powers) <= 4 else [1]))
     figure.update_yaxes(
         tickvals=np.log10(ticks + offset),

@@ -94,7 +94,7 @@ def test_markers_that_cannot_be_tested_come_last_and_do_not_count():
     assert set(found.index[-3:]) == {"m4", "m5", "m6"}
     assert found[["effect", "p", "q"]].iloc[-3:].isna().all(axis=None)
     assert summarise(found, cohort).startswith("3 of 9 markers differ by y")
-    drawn = [trace for trace in volcano_figure(found, cohort).data if trace.name == "Higher with the event"]
+    drawn = [trace for trace in volcano_figure(found, cohort).data if trace.name == "Higher"]
     assert set(found.index[drawn[0].customdata]) == {"m0", "m1", "m2"}
 
 

@@ -63,7 +63,7 @@ def current_map(workspace: Workspace, cohort: Cohort) -> Map | None:
             st.caption("Choose at least two markers.")
             return None
     elif source == _SIGNATURE:
-        if (signature := pick_signature(workspace, "map-signature")) is None:
+        if (signature := pick_signature(workspace, "map-signature", own=True)) is None:
             return None
         markers = tuple(match_markers(signature.markers, cohort).values())
         circular = signature.origin.kind == "discovered"

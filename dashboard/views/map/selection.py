@@ -60,7 +60,7 @@ def show(workspace: Workspace, cohort: Cohort, made: Map) -> None:
                     help="Against all other patients. There are no p-values: a group picked from a map of "
                     "these markers is bound to differ in them.",
                 )
-                table(subgroup.markers, "selected-markers", height=280, column_config=COLUMNS)
+                table(subgroup.markers.reset_index(), "selected-markers", height=280, column_config=COLUMNS)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input(
                 "Name for the subgroup", "subgroup", max_chars=40, key="subgroup-name", width=260

@@ -1,28 +1,32 @@
 """A closer look at the chosen markers."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.timepoints import time_points
-from markerscope.core.explore.across_studies import across_studies
+from markerscope.core.explore.across_studies import AcrossStudies, across_studies
 from markerscope.core.explore.correlation import correlations
 from markerscope.core.explore.distribution import distribution
 from markerscope.core.explore.groups import several_studies
 from markerscope.core.explore.time_course import course_names, time_course
 from markerscope.core.figures.markers import correlation_figure, studies_figure
 from markerscope.core.figures.violins import distribution_figure, time_course_figure
+from markerscope.core.progress import Progress
+from markerscope.dashboard.widgets.background import background
 from markerscope.dashboard.widgets.charts import chart
 from markerscope.dashboard.widgets.layout import explained
 from markerscope.dashboard.widgets.tables import table
+from markerscope.dashboard.workspace import Workspace
 
 _MOST_FIGURES = 6
 _STRONGEST = 20
 
 
-def show(cohort: Cohort, markers: pd.DataFrame, chosen: list[str]) -> None:
+def show(workspace: Workspace, cohort: Cohort, markers: pd.DataFrame, chosen: list[str]) -> None:
     if not chosen:
         st.caption("Tick a row of the table, or click a point of the plot.")
         return
@@ -30,7 +34,7 @@ def show(cohort: Cohort, markers: pd.DataFrame, chosen: list[str]) -> None:
     if cohort.roles.time or len(time_points(cohort)) > 1:
         sections["Over time"] = lambda: _courses(cohort, chosen)
     if several_studies(cohort):
-        sections["Across studies"] = lambda: _forests(cohort, chosen)
+        sections["Across studies"] = lambda: _forests(workspace, cohort, chosen)
     if len(markers) > 1:
         sections["Correlations"] = lambda: _correlations(cohort, markers, chosen)
     tabs = st.tabs(list(sections), key=f"markers-tab-{len(sections)}", on_change="rerun")
@@ -88,10 +92,16 @@ def _course_columns() -> dict[str, object]:
     return columns
 
 
-def _forests(cohort: Cohort, chosen: list[str]) -> None:
+def _forests(workspace: Workspace, cohort: Cohort, chosen: list[str]) -> None:
     for number, marker in _each(chosen, 1):
         with explained():
-            result = across_studies(cohort, marker)
+            # The first pooling loads a library, which takes seconds.
+            work = partial(_pooled, cohort, marker)
+            result = background(
+                workspace, ("across-studies", cohort.hash, marker), "Pooling the studies", work
+            )
+            if result is None:
+                return
             chart(studies_figure(result), f"across-studies-{number + 1}")
             if left_out := int(result.studies["effect"].isna().sum()):
                 st.caption(f"Studies left out for lacking this marker or either outcome: {left_out}.")
@@ -99,6 +109,10 @@ def _forests(cohort: Cohort, chosen: list[str]) -> None:
         "Each row gives the effect, its 95% interval, and the events among its patients. I² is the share of "
         "the spread between studies that chance doesn’t explain."
     )
+
+
+def _pooled(cohort: Cohort, marker: str, progress: Progress) -> AcrossStudies:
+    return across_studies(cohort, marker)
 
 
 def _correlations(cohort: Cohort, markers: pd.DataFrame, chosen: list[str]) -> None:

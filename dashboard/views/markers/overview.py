@@ -19,7 +19,7 @@ _FIRST_CHOSEN = 3
 
 _number = st.column_config.NumberColumn
 COLUMNS = {
-    "marker": st.column_config.TextColumn("Marker"),
+    "marker": st.column_config.TextColumn("Marker", width=170),
     "effect": _number(
         "Effect",
         format="%+.2f",
@@ -86,10 +86,10 @@ def show(cohort: Cohort, markers: pd.DataFrame) -> list[str]:
 
         ticks = {"selection": {"rows": [int(row) for row in shown.index.get_indexer(chosen) if row >= 0]}}
         table(
-            shown,
+            shown.reset_index(),
             name,
             height=414,
-            column_order=["effect", "auc", "p", "q", "n"],
+            column_order=["marker", "effect", "auc", "p", "q", "n"],
             column_config=COLUMNS,
             on_select=from_table,
             selection_mode="multi-row",
