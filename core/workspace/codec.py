@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, TypeAdapter
 
-from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.cohort.cohort import Change, Cohort
+from markerscope.core.cohort.findings import Remedy
 from markerscope.core.scores import Scores
 from markerscope.core.workspace.archive import ArchiveReader, ArchiveWriter
 from markerscope.core.workspace.tables import get_table, put_table
@@ -17,6 +18,8 @@ from markerscope.core.workspace.tables import get_table, put_table
 _PLAIN = (NoneType, bool, int, float, str, Literal)
 _SHARED = {pd.DataFrame: "tables", Cohort: "cohorts"}
 """Stored once each in a list of the manifest, however many results refer to them."""
+_SUBCLASSES = {Cohort: {"log": tuple[Remedy | Change, ...]}}
+"""Fields that hold subclasses of their hint, the most specific first."""
 
 
 class Encoder:
@@ -51,9 +54,9 @@ class Encoder:
             return [self.encode(item, inner) for item, inner in _paired(value, hint)]
         if dataclasses.is_dataclass(kind):
             return self._fields(value, kind)
-        if issubclass(kind, BaseModel):
+        if type(value) is kind and isinstance(value, BaseModel):  # a subclass would save but not open
             return value.model_dump(mode="json")
-        raise TypeError(f"A workspace file can't hold {hint}.")
+        raise TypeError(f"A workspace file can't hold a {type(value).__name__} as {hint}.")
 
     def _fields(self, value: Any, kind: Any) -> dict[str, Any]:
         return {name: self.encode(getattr(value, name), hint) for name, hint in _hints(kind).items()}
@@ -122,7 +125,7 @@ def _paired(values: Any, hint: Any) -> Any:
 
 @cache
 def _hints(kind: Any) -> dict[str, Any]:
-    hints = get_type_hints(kind)
+    hints = get_type_hints(kind) | _SUBCLASSES.get(kind, {})
     return {field.name: hints[field.name] for field in dataclasses.fields(kind) if field.init}
 
 

@@ -7,9 +7,12 @@ from zipfile import ZipFile
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.discovery.result import Discovery
+from markerscope.core.discovery.results.permutation import Permutation
+from markerscope.core.discovery.results.resplit import Resplit
+from markerscope.core.discovery.results.sizes import SizeCurve
+from markerscope.core.discovery.results.stability import Stability
 from markerscope.core.errors import UserError
 from markerscope.core.recipe import Recipe
-from markerscope.core.scores import Scores
 from markerscope.core.signature import Cutoffs, Signature
 from markerscope.core.stored import write_atomically
 from markerscope.core.workspace.archive import ArchiveReader, ArchiveWriter
@@ -17,7 +20,7 @@ from markerscope.core.workspace.codec import Decoder, Encoder
 
 SUFFIX = ".markerscope"
 
-Analysis = Discovery | Scores
+Analysis = Stability | Resplit | Permutation | SizeCurve
 """The results that `analyses` may hold. A file names each by its class, so these names can't change."""
 
 _FORMAT = "markerscope.workspace"

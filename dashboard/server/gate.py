@@ -1,6 +1,5 @@
 """The middleware that every request and websocket passes before Streamlit sees it."""
 
-from http.cookies import SimpleCookie
 from importlib.resources import files
 from string import Template
 from urllib.parse import urlsplit
@@ -100,15 +99,13 @@ class Gate:
         return RedirectResponse(f"{self.base}/", 303)
 
     def _cookie_header(self, value: str, request: HTTPConnection) -> str:
-        cookie = SimpleCookie({self.cookie_name: value})[self.cookie_name]
-        cookie.update({"path": self.base or "/", "httponly": True, "samesite": "Lax"})
-        cookie["secure"] = "https" in (
-            request.scope["scheme"],
-            urlsplit(self.access.settings.url or "").scheme,
-        )
-        if not self.access.settings.shared:  # a shared server's ends with the browser, for shared computers
-            cookie["max-age"] = 365 * 24 * 3600
-        return cookie.OutputString()
+        options = self.access.settings
+        parts = [f"{self.cookie_name}={value}", f"Path={self.base or '/'}", "HttpOnly", "SameSite=Lax"]
+        if "https" in (request.scope["scheme"], urlsplit(options.url or "").scheme):
+            parts.append("Secure")
+        if not options.shared:  # otherwise it ends with the browser, since lab computers change hands
+            parts.append(f"Max-Age={365 * 24 * 3600}")
+        return "; ".join(parts)
 
 
 def _page(status: int, message: str, *, form: bool = False) -> Response:

@@ -42,13 +42,14 @@ PIECES = [*"\\`*_[]()<>~$&|#:-+=!@./ \"'%{}^", "**", "1.", "a", "red", "smile", 
 
 def hostile(outside):
     return [
-        *("died: yes", "IL-6", "12:30", "CD4*CD8*x", "**bold** _it_ ~~gone~~ `code`", "a\\*b \\", "50% 'a' \"b\""),
-        *(f"![x]({outside}/a.png)", f"[x]({outside})", f"<img src='{outside}/b.png'>", f"<{outside}>", outside),
-        *("<b>x</b> &amp; &#65;", ":red[x]", ":smile:", ":material/home:", ":streamlit:", "a:b ::c", "x]y[:z"),
-        *("$x$ $$y$$", "www.lab.invalid", "WWW.lab.invalid", "me@lab.invalid", "mailto:me@lab.invalid"),
+        *("died: yes", "IL-6", "12:30", "0.85", "ends with:", "50% 'a' \"b\"", "=1+1", "#set page()"),
+        *("CD4*CD8*x", "**bold** _it_ ~~gone~~ `code`", "a\\*b \\", "$x$ $$y$$", "<b>x</b> &amp; &#65;"),
+        *(f"![x]({outside}/a.png)", f"[x]({outside})", f"<img src='{outside}/b'>", f"<{outside}>", outside),
+        *(":red[x]", ":smile:", ":material/home:", ":streamlit:", "a:b ::c", "x]y[:z"),
+        *("www.lab.invalid", "WWW.lab.invalid", "me@lab.invalid", "mailto:me@lab.invalid"),
         *("a -> b <- c <-> d -- e >= f <= g ~= h", "# one", "- one", "+ one", "1. one", "2) two", "> one"),
-        *("---", "===", "| a | b |", "[^1]", "[x]: y", "=1+1", "#set page(width: 1pt)", "ends with:", "0.85"),
-    ]  # fmt: skip
+        *("---", "===", "| a | b |", "[^1]", "[x]: y"),
+    ]
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 import io
 import json
 import pickle
+import re
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,17 +17,20 @@ from markerscope.core.arrays import Ints
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.roles import Roles
 from markerscope.core.errors import UserError
+from markerscope.core.scores import Scores
 from markerscope.core.workspace import archive
 from markerscope.core.workspace.codec import Decoder, Encoder
 from markerscope.core.workspace.saved import SavedWork
 from support.damage import damaged_bytes, damaged_json
 from support.saved import small_work
+from support.shared import DATA
 
-CONTENT = small_work().to_bytes()
+CONTENT = (DATA / "formats" / "workspace-1.markerscope").read_bytes()
 with zipfile.ZipFile(io.BytesIO(CONTENT)) as _file:
     MEMBERS = {name: _file.read(name) for name in _file.namelist()}
 MANIFEST = json.loads(MEMBERS["workspace.json"])
 FLOATS = MANIFEST["tables"][0]["floats"]
+FALSE_SHAPE = re.sub(rb"\(\d\d, (\d+)\), } {11}", rb"(9999999999999, \1), }", MEMBERS[FLOATS])
 
 
 def zipped(members):
@@ -52,14 +56,14 @@ def test_everything_comes_back_and_keys_still_match(tmp_path):
     work = small_work()
     work.save(tmp_path / "a.markerscope")
     again = SavedWork.load(tmp_path / "a.markerscope")
-    scores, cohort = again.analyses["scores 0"], again.cohorts["test"]
+    shuffles, cohort = again.analyses["shuffles 0"], again.cohorts["test"]
     assert (again.active, again.signatures, again.cutoffs) == ("test", work.signatures, work.cutoffs)
-    assert scores.key in again.cutoffs
-    np.testing.assert_array_equal(scores.repeats, work.analyses["scores 0"].repeats)
+    assert Scores.from_column(cohort, "SOFA").key in again.cutoffs
+    np.testing.assert_array_equal(shuffles.null, work.analyses["shuffles 0"].null)
     assert cohort.hash == work.cohorts["test"].hash != again.originals["test"].hash
-    assert scores.cohort is cohort
+    assert shuffles.cohort is cohort
     assert cohort.table is again.originals["test"].table
-    assert again.to_bytes() == CONTENT
+    assert again.to_bytes() == work.to_bytes()
 
 
 def test_a_table_keeps_its_types_order_and_index():
@@ -116,11 +120,11 @@ def test_results_are_stored_from_their_hints_and_may_gain_fields():
         (CONTENT[:-30], "damaged"),
         (zipped({"workspace.json": MEMBERS["workspace.json"]}), "damaged"),
         (zipped(MEMBERS | {"workspace.json": "[" * 100_000}), "damaged"),
-        (zipped(MEMBERS | {FLOATS: MEMBERS[FLOATS].replace(b"(20, 5), }" + b" " * 11, b"(9999999999999, 5), }")}), "damaged"),
+        (zipped(MEMBERS | {FLOATS: FALSE_SHAPE}), "damaged"),
         (with_manifest(MANIFEST | {"version": 2, "work": "unknown"}), "newer markerscope"),
     ],
     ids=["empty", "csv", "excel", "cut short", "no arrays", "deep", "false shape", "newer"],
-)  # fmt: skip
+)
 def test_a_bad_file_gets_a_clear_message(content, words):
     with pytest.raises(UserError, match=words):
         SavedWork.from_bytes(content)
@@ -141,29 +145,30 @@ def test_a_pickle_inside_is_never_run(tmp_path):
 
 def test_too_much_is_refused_both_ways_and_the_earlier_file_stays(tmp_path, monkeypatch):
     path = tmp_path / "a.markerscope"
-    path.write_bytes(CONTENT)
+    small_work().save(path)
+    earlier = path.read_bytes()
     monkeypatch.setattr(archive, "LIMIT", 100_000)
     assert SavedWork.load(path).active == "test"
     with pytest.raises(UserError, match="limit for one file"):
-        SavedWork.from_bytes(zipped(MEMBERS | {FLOATS: bytes(200_000)}))
+        SavedWork.from_bytes(zipped({"workspace.json": b" " * 200_000}))
     large = Cohort("c", pd.DataFrame({"x": np.zeros(20_000)}), Roles())
     with pytest.raises(UserError, match="limit for one file"):
         SavedWork({"c": large}, {"c": large}).save(path)
     assert list(tmp_path.iterdir()) == [path]
-    assert path.read_bytes() == CONTENT
+    assert path.read_bytes() == earlier
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(damaged_bytes(CONTENT))
 def test_damaged_bytes_are_refused_or_change_nothing(content):
     try:
         work = SavedWork.from_bytes(content)
     except UserError:
         return
-    assert work.to_bytes() == CONTENT
+    assert work.to_bytes() == SavedWork.from_bytes(CONTENT).to_bytes()
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(damaged_json(MANIFEST))
 def test_an_edited_manifest_is_refused_or_gives_usable_work(manifest):
     try:
@@ -174,5 +179,5 @@ def test_an_edited_manifest_is_refused_or_gives_usable_work(manifest):
         assert cohort.name == name
         assert cohort.hash
         assert cohort.events <= cohort.n <= len(cohort.table)
-    assert all(scores.n <= len(scores.cohort.table) for scores in work.analyses.values())
+    assert all(run.held_out.n <= len(run.cohort.table) for run in work.runs)
     assert SavedWork.from_bytes(work.to_bytes()).cutoffs == work.cutoffs

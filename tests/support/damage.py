@@ -1,6 +1,6 @@
 """Hypothesis strategies that spoil a good file."""
 
-import copy
+import json
 
 from hypothesis import strategies as some
 
@@ -19,8 +19,9 @@ def damaged_bytes(draw, content):
 @some.composite
 def damaged_json(draw, document):
     """One value, at any depth, replaced or removed."""
-    document = copy.deepcopy(document)
-    parent, key = draw(some.sampled_from(list(_places(document))))
+    document = json.loads(json.dumps(document))
+    places = list(_places(document))
+    parent, key = places[draw(some.integers(0, len(places) - 1))]
     if draw(some.integers(0, 4)):
         parent[key] = draw(some.sampled_from(_ODD))
     else:
