@@ -14,7 +14,7 @@ import streamlit as st
 from streamlit import cli_util, config, runtime
 
 from markerscope.core.errors import UserError
-from markerscope.dashboard.server import login, privacy, state
+from markerscope.dashboard.server import downloads, login, privacy, state
 from markerscope.dashboard.server.access import Access
 from markerscope.dashboard.server.visitors import Visitors
 from markerscope.dashboard.server.warm import warm_up
@@ -26,6 +26,7 @@ _SWEEP_SECONDS = 15
 def prepare() -> None:
     """Refuses settings that would leave the server unsafe or unusable."""
     privacy.protect()
+    downloads.repair()
     try:
         options = Access(settings()).settings
         if options.allow:
@@ -67,7 +68,7 @@ async def _sweep(visitors: Visitors) -> None:
     server = runtime.get_instance()
     while True:
         await asyncio.sleep(min(_SWEEP_SECONDS, max(visitors.keep_seconds / 2, 0.2)))
-        if visitors.sweep(time.monotonic(), server.is_active_session, server.close_session):
-            # A download goes on its second turn as an orphan, and closing the session was its first.
-            server.media_file_mgr.remove_orphaned_files()
+        dropped = visitors.sweep(time.monotonic(), server.is_active_session, server.close_session)
+        server.media_file_mgr.remove_orphaned_files()
+        if dropped:
             gc.collect()

@@ -1,38 +1,23 @@
-"""Keeps patients' values out of logs, temporary files and other visitors' downloads."""
+"""Keeps patients' values out of logs and temporary files."""
 
-import hmac
 import logging
 import os
-import secrets
 import threading
 import traceback
 import warnings
 from typing import Any
 
 from starlette.formparsers import MultiPartParser
-from streamlit.runtime import memory_media_file_storage
 
-_MEDIA_KEY = secrets.token_bytes(32)
 _LOGGER = logging.getLogger("markerscope")
 
 
 def protect() -> None:
     MultiPartParser.spool_max_size = 0  # no limit; by default an upload over 1 MB goes to a temporary file
-    memory_media_file_storage._calculate_file_id = media_id
     if not os.environ.get("MARKERSCOPE_DEBUG"):
         logging.setLogRecordFactory(redacted_record)
         warnings.formatwarning = _redacted_warning
         threading.excepthook = lambda raised: _LOGGER.error("A thread failed", exc_info=raised.exc_value)
-
-
-def media_id(data: bytes, mimetype: str, filename: str | None = None) -> str:
-    """Names a download by all its bytes and a secret.
-
-    Streamlit samples the bytes of a large file, so one visitor could be handed another's similar one.
-    """
-    digest = hmac.new(_MEDIA_KEY, repr((mimetype, filename)).encode(), "sha256")
-    digest.update(data)
-    return digest.hexdigest()
 
 
 def redacted_record(*args: Any, **kwargs: Any) -> logging.LogRecord:

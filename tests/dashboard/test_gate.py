@@ -10,7 +10,6 @@ from streamlit import config
 from markerscope.core.errors import UserError
 from markerscope.dashboard.server.gate import VISITOR_HEADER, Gate
 from markerscope.dashboard.server.lifespan import start_address
-from markerscope.dashboard.server.privacy import media_id
 from markerscope.dashboard.settings import settings
 
 TOKEN = "a-token-long-enough"
@@ -142,9 +141,3 @@ def test_closed_routes_and_uncached_downloads(gate):
 def test_unsafe_settings_are_refused(gate, variables, words):
     with pytest.raises(UserError, match=words):
         gate(**variables)
-
-
-def test_large_downloads_that_differ_in_one_byte_have_different_addresses():
-    one, other = bytearray(4_000_000), bytearray(4_000_000)
-    other[1_000_000] = 1
-    assert media_id(bytes(one), "text/csv") != media_id(bytes(other), "text/csv")
