@@ -1,6 +1,5 @@
 """Libraries of gene sets: the bundled Gene Ontology, or any GMT file."""
 
-import csv
 import gzip
 import hashlib
 import zipfile
@@ -92,21 +91,29 @@ def gene_ontology() -> GeneSets:
 
 def _parse(text: str, name: str, credit: str = "") -> GeneSets:
     terms, descriptions, sizes, members = [], [], [], []
-    try:
-        for row in csv.reader(text.splitlines(), delimiter="\t"):
-            if len(row) > 2 and (term := row[0].strip()) and not term.startswith("#"):
-                terms.append(term)
-                descriptions.append(row[1].strip())
-                sizes.append(len(row) - 2)
-                members += row[2:]
-    except csv.Error:
-        members = []
+    for number, line in enumerate(text.split("\n"), 1):
+        row = line.rstrip().split("\t")
+        if len(row) > 2 and not line.startswith("#"):
+            term, description = (" ".join(cell.strip('"').split()) for cell in row[:2])
+            if not term:
+                raise UserError(f"Line {number} of {name} has genes but no name. {_LAYOUT}")
+            terms.append(term)
+            descriptions.append(description)
+            sizes.append(len(row) - 2)
+            members += row[2:]
     codes, written = pd.factorize(np.array(members, dtype=object))
     # Enrichr's files put a weight after each gene, as in TP53,1.0.
-    tidy = pd.Series(written, dtype="str").str.strip().str.replace(r",[\d.]+$", "", regex=True)
+    tidy = pd.Series(written, dtype="str").str.strip().str.strip('"').str.replace(r",[\d.]+$", "", regex=True)
     merged, genes = pd.factorize(tidy.where(tidy != ""))
     if genes.empty:
         raise UserError(f"{name} is not a GMT file: it holds no gene sets. {_LAYOUT}")
+    words = [
+        word
+        for word, term in zip(descriptions[:50], terms, strict=False)
+        if word != term and not word.isdigit()
+    ]
+    if 2 * sum(map(bool, resolve(words).symbols)) > min(len(terms), 50):
+        raise UserError(f"{name} has genes where the descriptions belong, such as {words[0]}. {_LAYOUT}")
     gene_of = merged[codes]
     pairs = np.sort((np.repeat(np.arange(len(terms)), sizes) * len(genes) + gene_of)[gene_of >= 0])
     term_of, gene_of = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(genes))

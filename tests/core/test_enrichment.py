@@ -90,8 +90,9 @@ def test_a_gene_named_twice_counts_once_and_a_pathogens_gene_is_no_human_one():
         ("\ufeffMy sets\n\n# a\tb\tc\n" + GMT.replace("first", '"first"').replace("\tGPI", "\t GPI\tGPI")),
         GMT.replace("SELENOP", "SEPP1").replace("TP53", "7157").replace("CXCL8", "CXCL8,1.0"),
         GMT.lower(),
+        GMT.replace("\tone", '\t"one'),
     ],
-    ids=["gzip", "zip", "excel", "untidy", "other names", "lower case"],
+    ids=["gzip", "zip", "excel", "untidy", "other names", "lower case", "stray quote"],
 )
 def test_a_gmt_file_reads_the_same_however_it_was_saved(content):
     genes = "TP53 SELENOP CXCL8 GPI"
@@ -102,13 +103,15 @@ def test_a_gmt_file_reads_the_same_however_it_was_saved(content):
     ("content", "word"),
     [
         ("", "empty"),
+        ("first\tTP53\tGPI\nsecond\tHK3\tBATF\n", "such as TP53"),
+        (GMT.replace("second", ""), "Line 2"),
         (GMT.replace("\t", ","), "separated by tabs"),
         (gzip.compress(GMT.encode())[:-9], "cut short"),
         (zipped(a_gmt=GMT, b_gmt=GMT), "2 .gmt files"),
         (zipped(a_gmt=GMT * 100), "larger than"),
         (gzip.compress(GMT.encode() * 100), "larger than"),
     ],
-    ids=["empty", "commas", "cut", "two", "large zip", "large gzip"],
+    ids=["empty", "no description", "no name", "commas", "cut", "two", "large zip", "large gzip"],
 )
 def test_a_bad_gmt_file_is_refused_with_the_cause(content, word, monkeypatch):
     monkeypatch.setattr(gene_sets, "LARGEST_FILE", 2000)
