@@ -29,10 +29,12 @@ PRESETS = {
 }
 
 
-def find_recipe(name_or_file: str | Path) -> Recipe:
-    """A preset by name, or a saved recipe."""
-    if name_or_file in PRESETS:
-        return PRESETS[str(name_or_file)]
-    if not Path(name_or_file).is_file():
-        raise UserError(f"'{name_or_file}' is not a file, nor one of the recipes {listed(PRESETS)}.")
-    return Recipe.load(name_or_file)
+def as_recipe(recipe: Recipe | str | Path) -> Recipe:
+    """A recipe as it is, a preset by name, or a saved recipe."""
+    if isinstance(recipe, Recipe):
+        return recipe
+    if recipe in PRESETS:
+        return PRESETS[str(recipe)]
+    if not Path(recipe).is_file():
+        raise UserError(f"'{recipe}' is not a file, nor one of the recipes {listed(PRESETS)}.")
+    return Recipe.load(recipe)

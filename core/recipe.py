@@ -26,8 +26,6 @@ class Recipe(Stored):
     cohort: Plan | None = None
     """How to read and shape the data. Exported recipes carry it; analyses take the cohort as given."""
 
-    time_point: str | None = None
-    """Use only the markers, or the samples, of this time point."""
     with_scores: bool = False
     """Let the comparators and numeric covariates compete with the markers."""
     normalise: tuple[Normalisation, ...] = ()

@@ -6,11 +6,21 @@ from markerscope.core.discovery.model import SignatureModel
 from markerscope.core.discovery.splitting import split_aucs
 from markerscope.core.presets import PRESETS
 
+_EVENT = np.arange(20) % 2 == 0
+_VALUES = np.random.default_rng(0).normal(size=(20, 3))
+
+
+def warm_solver() -> None:
+    """All that the default recipe and stability selection need."""
+    SignatureModel(describe=True).fit(_VALUES, _EVENT)
+
+
+def warm_splits() -> None:
+    split_aucs(_VALUES.T, _EVENT, 2, 0)
+
 
 def warm_up() -> None:
-    """The default recipe's kernels come first."""
-    event = np.arange(20) % 2 == 0
-    x = np.random.default_rng(0).normal(size=(20, 3))
-    SignatureModel(describe=True).fit(x, event)
-    split_aucs(x.T, event, 2, 0)
-    SignatureModel(PRESETS["viral"].but(configurations=1)).fit(x, event)
+    """Everything, the most urgent first."""
+    warm_solver()
+    warm_splits()
+    SignatureModel(PRESETS["viral"].but(configurations=1)).fit(_VALUES, _EVENT)

@@ -14,15 +14,15 @@ from markerscope.core.discovery.problem import Problem
 from markerscope.core.discovery.ranking import row_aucs
 from markerscope.core.discovery.result import Discovery, Protocol
 from markerscope.core.discovery.splitting import SPLITS, split_aucs
-from markerscope.core.presets import find_recipe
+from markerscope.core.presets import as_recipe
 from markerscope.core.progress import Progress, portion, silent
 from markerscope.core.recipe import Recipe
-from markerscope.core.scores import Scores
+from markerscope.core.scores import Basis, Scores
 
 
 def discover(
     cohort: Cohort,
-    recipe: Recipe | str | None = None,
+    recipe: Recipe | str = "default",
     *,
     progress: Progress = silent,
     jobs: int | None = None,
@@ -33,7 +33,7 @@ def discover(
     fold. It becomes optimistic if you run many recipes and report the best. `recipe` may be a preset's name
     or a file. The result depends on the recipe's seed, and not on `jobs`.
     """
-    recipe = recipe if isinstance(recipe, Recipe) else find_recipe(recipe or "default")
+    recipe = as_recipe(recipe)
     progress(0, "preparing")
     problem = Problem.of(cohort, recipe)
     splits = plan_splits(problem)
@@ -56,8 +56,8 @@ def discover(
     repeats = risks(outer.evidence)
     name = "Hand-picked panel" if recipe.hand_picked else "Signature"
     typical = repeats[np.abs(aucs - aucs.mean()).argmin()]
-    basis = "apparent" if recipe.hand_picked else "held-out"
-    held_out = Scores(name, cohort, typical, basis, prevalence=prevalence, repeats=repeats)  # type: ignore[arg-type]
+    basis: Basis = "apparent" if recipe.hand_picked else "held-out"
+    held_out = Scores(name, cohort, typical, basis, prevalence=prevalence, repeats=repeats)
     signature = lock(cohort, problem, preparation, final, held_out)
 
     protocol = None

@@ -17,8 +17,8 @@ from markerscope.core.discovery.logistic import Design, LinearModels
 from markerscope.core.recipe import Family, Recipe
 
 _PENALTY_WORDS = {0.0: "ridge", 0.5: "elastic-net", 1.0: "lasso"}
-_WIDTHS, _RATES, _DECAYS = (2, 4, 8, 16, 32), (0.01, 0.02, 0.05, 0.1), (1e-4, 1e-3, 1e-2, 0.03, 0.1)
-_EPOCHS = np.arange(20, 201, 20)
+_WIDTHS, _RATES, _DECAYS = (2, 4, 8, 16, 32), (0.03, 0.05, 0.1, 0.2), (1e-4, 1e-3, 1e-2, 0.03, 0.1)
+_EPOCHS = np.arange(30, 211, 20)
 _WIDEST_SPREAD = 4.0
 """The SD of log odds to which a plain fit is scaled back: beyond it, the size is an accident of separation."""
 

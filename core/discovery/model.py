@@ -12,8 +12,8 @@ from markerscope.core.discovery.folds import Labels
 from markerscope.core.discovery.glmnet import log_loss
 from markerscope.core.discovery.logistic import Design, LinearModels, by_marker, fit_logistic
 from markerscope.core.discovery.ranking import row_aucs
+from markerscope.core.discovery.results.search import FAMILY_WORDS
 from markerscope.core.discovery.search import operating_points, pooled_predictions, summarise
-from markerscope.core.discovery.searched import FAMILY_WORDS
 from markerscope.core.discovery.selectors import selector_for
 from markerscope.core.estimator import Estimator
 from markerscope.core.progress import Tick, idle

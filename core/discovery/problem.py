@@ -7,7 +7,6 @@ import pandas as pd
 
 from markerscope.core.arrays import Floats, Ints, Mask
 from markerscope.core.cohort.cohort import Cohort
-from markerscope.core.cohort.timepoints import split_time_suffix, time_points
 from markerscope.core.discovery.folds import Labels
 from markerscope.core.discovery.logistic import by_marker
 from markerscope.core.errors import UserError, listed
@@ -47,11 +46,7 @@ class Problem:
         names = candidates(cohort, recipe)
         cohort, normalisation = normalise(cohort, recipe.normalise)
         harmonise = resolved_method(cohort, recipe)
-        if recipe.time_point and cohort.roles.time:
-            in_time = (cohort.labels(cohort.roles.time) == recipe.time_point).to_numpy()
-            rows = np.flatnonzero(~np.isnan(cohort.y) & in_time)
-        else:
-            rows = np.flatnonzero(~np.isnan(cohort.y))
+        rows = np.flatnonzero(~np.isnan(cohort.y))
         every = np.append(rows, np.flatnonzero(cohort.controls))
         studies = (
             np.zeros(len(rows), dtype=np.int64)
@@ -111,18 +106,11 @@ class Problem:
 
 def candidates(cohort: Cohort, recipe: Recipe) -> tuple[str, ...]:
     """The columns that may enter the signature."""
-    if recipe.time_point and recipe.time_point not in (known := time_points(cohort)):
-        has = f"Its time points are {listed(known)}" if known else "It has none"
-        raise UserError(f"{cohort.name} has no time point '{recipe.time_point}'. {has}.")
     if recipe.selector == "fixed":
         if cohort.roles.outcome in recipe.panel:
             raise UserError(f"{cohort.roles.outcome} is the outcome, so it can't be in the panel.")
         return recipe.panel
     names = cohort.markers
-    if recipe.time_point and not cohort.roles.time:
-        names = tuple(
-            name for name, (_, time) in split_time_suffix(names).items() if time == recipe.time_point
-        )
     if recipe.with_scores:
         numeric = cohort.table[list(cohort.roles.covariates)].select_dtypes("number")
         names = tuple(dict.fromkeys([*cohort.roles.comparators, *numeric.columns, *names]))

@@ -1,9 +1,12 @@
 """The result of a recipe on a cohort."""
 
+import math
 from dataclasses import dataclass
 
+import pandas as pd
+
 from markerscope.core.cohort.cohort import Cohort
-from markerscope.core.discovery.searched import Search
+from markerscope.core.discovery.results.search import Search
 from markerscope.core.evaluation.comparison import Comparison, compare_all
 from markerscope.core.evaluation.roc import Auroc, auroc
 from markerscope.core.recipe import Harmonisation, Recipe, Scheme
@@ -52,6 +55,42 @@ class Discovery:
     def auroc(self) -> Auroc:
         """The headline."""
         return auroc(self.held_out)
+
+    @property
+    def sentence(self) -> str:
+        area, count = self.auroc, len(self.signature.terms)
+        markers = f"{count} marker{'s' * (count != 1)}"
+        if self.recipe.hand_picked:
+            return (
+                f"This hand-picked panel of {markers} reaches an AUROC of {area} in cross-validation. That is "
+                "optimistic, since it was picked after looking at these patients: only another cohort can test it."
+            )
+        if not area.beats_chance:
+            return f"No better than chance: for patients it has not seen, a signature of {markers} has an AUROC of {area}."
+        return f"A signature of {markers} predicts {self.cohort.outcome_names[1]} with an AUROC of {area} in patients it has not seen."
+
+    @property
+    def gap(self) -> str:
+        """Why the figure that a paper would print differs from the headline."""
+        flaw = "the same patients chose the markers, set their weights and tested them"
+        other = self.protocol or Protocol("Scoring the training patients", auroc(self.apparent).auc, flaw)
+        excess = other.auc - self.auroc.auc
+        if excess < 0.005:
+            return f"{other.name} gives {other.auc:.3f}. It is no higher here, though {other.flaw}."
+        return f"{other.name} gives {other.auc:.3f}, which is {excess:.2f} higher because {other.flaw}."
+
+    def table(self) -> pd.DataFrame:
+        """The signature's markers."""
+        return pd.DataFrame(
+            {
+                "Marker": term.name,
+                "Worse when": "higher" if term.coefficient > 0 else "lower",
+                "Odds ratio per SD": math.exp(term.coefficient),
+                "Scale": "as measured" if term.log_offset is None else "log",
+                "Chosen in folds": self.frequencies.get(term.name, 0.0),
+            }
+            for term in self.signature.terms
+        )
 
     @property
     def comparisons(self) -> list[Comparison]:

@@ -9,7 +9,7 @@ from markerscope.core.discovery.families import Sweep
 from markerscope.core.discovery.folds import Labels
 from markerscope.core.discovery.logistic import Design
 from markerscope.core.discovery.ranking import row_aucs
-from markerscope.core.discovery.searched import Search
+from markerscope.core.discovery.results.search import Search
 from markerscope.core.discovery.selectors import MarkerSelector
 from markerscope.core.progress import Tick
 

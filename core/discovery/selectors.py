@@ -10,7 +10,8 @@ from markerscope.core.discovery.folds import Labels, assign_folds
 from markerscope.core.discovery.glmnet import log_loss
 from markerscope.core.discovery.logistic import Design, by_marker
 from markerscope.core.discovery.refits import refit_scores
-from markerscope.core.discovery.subsampling import Subsampling, choose_once, kept_by, tally
+from markerscope.core.discovery.results.stability import kept_by
+from markerscope.core.discovery.subsampling import Subsampling, choose_once, tally
 from markerscope.core.estimator import Estimator
 from markerscope.core.progress import Tick, idle
 from markerscope.core.recipe import Recipe, StabilityRule
@@ -73,8 +74,8 @@ class CorrelationSelector(MarkerSelector):
 class ElasticNetSelector(MarkerSelector):
     """The largest coefficients at the point of an elastic-net path where `surplus` times `size` are in."""
 
-    alpha: float = 0.5
-    surplus: int = 2
+    alpha: float = 0.2
+    surplus: int = 4
 
     def choose(self, markers: Floats, labels: Labels, rows: Ints, tick: Tick) -> Ints:
         design = Design(markers, labels.event, rows)

@@ -31,6 +31,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     )
 
 
+def print_frame(frame: Any) -> None:
+    print_table(frame.columns, frame.itertuples(index=False))
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A progress callback that draws a bar when standard error is a terminal."""

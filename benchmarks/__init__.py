@@ -1,0 +1,1 @@
+"""Speed, memory and honesty measurements. Run them with `python -m benchmarks`."""
