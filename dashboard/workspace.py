@@ -48,7 +48,10 @@ class Workspace(SavedWork):
     @property
     def run(self) -> Discovery | None:
         """The finished run of the current recipe on the current cohort."""
-        cohort, recipe = self.cohort, self.recipe
+        return self.run_of(self.recipe)
+
+    def run_of(self, recipe: Recipe) -> Discovery | None:
+        cohort = self.cohort
         if cohort is None:
             return None
         return next(

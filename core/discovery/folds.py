@@ -7,12 +7,6 @@ import numpy as np
 from markerscope.core.arrays import Ints, Mask
 from markerscope.core.recipe import Scheme
 
-SCHEME_WORDS: dict[Scheme, str] = {
-    "random": "random folds",
-    "grouped": "folds of whole studies",
-    "loso": "one study left out at a time",
-}
-
 
 def _units(event: Mask, groups: Ints) -> tuple[Ints, Mask]:
     """Each row's group, numbered from zero, and whether each group has an event."""

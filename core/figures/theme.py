@@ -16,6 +16,7 @@ BANDS = {"low": GREEN, "intermediate": ORANGE, "high": VERMILION}
 SEQUENTIAL, DIVERGING = "Viridis", "RdBu_r"
 GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
 """The line style for chance, zero and other references."""
+LEGEND_BELOW = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
 
 _AXIS = {"gridcolor": "rgba(138,143,152,0.18)", "zeroline": False, "automargin": True}
 _TEMPLATE = go.layout.Template(

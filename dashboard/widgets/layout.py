@@ -1,7 +1,7 @@
 """How every page opens: its question, the cohort, then the answer in one sentence."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Literal
 
@@ -55,3 +55,11 @@ def explained() -> Iterator[None]:
         yield
     except UserError as error:
         st.warning(md(error), icon=":material/info:")
+
+
+def lazy_tabs(sections: Mapping[str, Callable[[], object]], key: str) -> None:
+    """Tabs of which only the open one is drawn."""
+    for tab, show in zip(st.tabs(list(sections), key=key, on_change="rerun"), sections.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                show()
