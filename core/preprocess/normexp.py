@@ -26,7 +26,8 @@ def normexp(intensities: Floats) -> Floats:
     weights = np.diff(edges) / len(values)
     start = [0.0, -1.0, np.log(max(weights @ points, 0.1))]
     bounds = [(None, None), (-10, 20), (-10, 30)]
-    fit = minimize(_loss, start, args=(points, weights), jac=True, bounds=bounds, tol=1e-12)
+    # The default, L-BFGS-B, spends ten times as long waking BLAS threads.
+    fit = minimize(_loss, start, (points, weights), "SLSQP", jac=True, bounds=bounds, tol=1e-12)
     mean = origin + unit * fit.x[0]
     sd, signal = unit * np.exp(fit.x[1:])
     z = (intensities - mean) / sd - sd / signal
