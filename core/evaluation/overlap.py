@@ -11,9 +11,10 @@ Anyone who already holds a patient's values can test whether that patient was in
 import base64
 import hashlib
 from collections.abc import Mapping, Sequence
+from typing import Self
 
 import numpy as np
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 from scipy.special import bdtrc
 
 from markerscope.core.arrays import Floats, Ints, Mask
@@ -41,9 +42,18 @@ class _Filter(Frozen):
     """The share of training patients whose rounded row is also another's."""
     bits: str
 
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if len(self.columns) != len(self.information) or not len(self.table):
+            raise ValueError("incomplete filter")
+        return self
+
+    @property
+    def table(self) -> Mask:
+        return np.unpackbits(np.frombuffer(base64.b64decode(self.bits, validate=True), np.uint8)) > 0
+
 
 class _Fingerprint(Frozen):
-    model_config = ConfigDict(extra="ignore")
     filters: tuple[_Filter, ...]
 
 
@@ -79,19 +89,18 @@ def training_rows(stored: str, cohort: Cohort, *, columns: Mapping[str, str] | N
     """
     try:
         filters = _Fingerprint.model_validate_json(stored).filters
-        tables = [np.unpackbits(np.frombuffer(base64.b64decode(f.bits), np.uint8)) > 0 for f in filters]
-    except (ValidationError, ValueError):
-        filters, tables = (), [np.zeros(0, dtype=bool)]
-    if not all(map(len, tables)) or any(len(f.columns) != len(f.information) for f in filters):
-        raise UserError("The signature's fingerprint is damaged. Use the file as it was saved.")
-    found = np.zeros(len(cohort.table), dtype=bool)
-    for bloom, table in zip(reversed(filters), reversed(tables), strict=True):
+    except ValidationError:
+        raise UserError("The signature's fingerprint is damaged. Use the file as it was saved.") from None
+    usable = []
+    for bloom in filters:
         names = [(columns or {}).get(name, name) for name in bloom.columns]
         if all(name in cohort.table and cohort.table[name].dtype == np.float64 for name in names):
-            matches = _recognised(bloom, table, _rounded(cohort.matrix(names)))
-            # The sharper filter is tried first; the blunter one would only add chance matches to it.
-            if matches.sum() > (2 * found.sum() if found.any() else 0):
-                found |= matches
+            usable.append((bloom, _rounded(cohort.matrix(names))))
+    found = _recognised(usable) if usable else np.zeros(len(cohort.table), dtype=bool)
+    if len(usable) > 1:
+        # The other columns may have been edited since, so that only the markers match.
+        bloom, codes = usable[0]
+        found[~found] = _recognised([(bloom, codes[~found])])
     return np.isin(cohort.patients, cohort.patients[found])
 
 
@@ -144,16 +153,31 @@ def _build(columns: tuple[str, ...], codes: Ints, patients: Ints, spare: int) ->
     )
 
 
-def _recognised(bloom: _Filter, table: Mask, codes: Ints) -> Mask:
-    codes, rows = np.unique(codes, axis=0, return_inverse=True)
+def _matches(bloom: _Filter, codes: Ints) -> tuple[Mask, Ints]:
+    """Whether all of each row's bits are set, and how many those are."""
+    table = bloom.table
     probes = _probe_counts(codes, bloom.information, bloom.rows, bloom.spare, bloom.probes)
     probed = np.arange(bloom.probes) < probes[:, None]
-    match = (table[_positions(codes, bloom.probes, len(table))] | ~probed).all(axis=1)
-    levels = np.unique(probes[probes > 0])
-    tested, matched = (np.bincount(probes[side], minlength=bloom.probes + 1)[levels] for side in (..., match))
-    chance = np.minimum(table.mean() ** levels + bloom.twins, 1)
-    beyond_chance = bdtrc(matched - 1, tested, chance) < _FALSE_ALARM / max(len(levels), 1)
-    if not beyond_chance.any():
-        return np.zeros(len(rows), dtype=bool)
+    return (table[_positions(codes, bloom.probes, len(table))] | ~probed).all(axis=1), probes
+
+
+def _recognised(filters: Sequence[tuple[_Filter, Ints]]) -> Mask:
+    """The rows that pass every filter, if there are more of them than chance allows."""
+    joined = np.hstack([codes for _, codes in filters])
+    _, first, rows = np.unique(joined, axis=0, return_index=True, return_inverse=True)
+    match, probes, chance = (
+        np.ones(len(first), dtype=bool),
+        np.zeros(len(first), np.int64),
+        np.ones(len(first)),
+    )
+    for bloom, codes in filters:
+        passed, count = _matches(bloom, codes[first])
+        match, probes, chance = match & passed, probes + count, chance * bloom.table.mean() ** count
+    chance = np.minimum(chance + filters[-1][0].twins, 1)
+    # Rows with fewer values match by chance more often, so each level of evidence is tested apart.
+    levels = [probes == level for level in np.unique(probes[probes > 0])]
+    p = [bdtrc(match[level].sum() - 1, level.sum(), chance[level].max()) for level in levels]
+    if not levels or min(p) * len(levels) >= _FALSE_ALARM:
+        return np.zeros(len(joined), dtype=bool)
     # Rows with too few values to test count as training patients only when nearly all the others are.
-    return (match if matched.sum() > 0.9 * tested.sum() else match & (probes > 0))[rows.ravel()]
+    return (match if match[probes > 0].mean() > 0.9 else match & (probes > 0))[rows.ravel()]

@@ -55,7 +55,7 @@ class Assessment:
 
     @cached_property
     def _wild(self) -> Mask:
-        return np.abs(self.scoring.beyond) > WILD
+        return (np.abs(self.scoring.beyond) > WILD) & self.scoring.checked[:, None]
 
     @cached_property
     def scores(self) -> Floats:

@@ -28,6 +28,8 @@ class Scoring:
     readings: Readings
     training: Mask
     """The rows of patients that the signature has seen."""
+    checked: Mask
+    """The rows whose scale is in question: not those, nor healthy controls, nor any that the user trusts."""
     standard: Floats
     """Centred and scaled values; NaN where a cell is missing."""
     beyond: Floats
@@ -114,7 +116,8 @@ def apply_signature(
     anchor = None if reference is None else Reference.of(signature, reference, options)
     readings = read_markers(signature, cohort, options, like=anchor.readings if anchor else None)
     training = _training(signature, cohort, readings)
-    placed = place(signature, cohort, readings.values, options, anchor, unchecked=training | cohort.controls)
+    checked = ~training & ~cohort.controls & (options.scale != "trust")
+    placed = place(signature, cohort, readings.values, options, anchor, checked=checked)
     trusted = ("The check for another scale was turned off.",) * (options.scale == "trust")
     notes = (*readings.notes, *placed.notes, *trusted)
     return Scoring(
@@ -122,6 +125,7 @@ def apply_signature(
         cohort,
         readings,
         training,
+        checked,
         placed.standard,
         placed.beyond,
         placed.own_scale,

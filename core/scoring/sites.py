@@ -70,10 +70,9 @@ def place(
     options: ScoringOptions,
     reference: Reference | None,
     *,
-    unchecked: Mask,
+    checked: Mask,
 ) -> Placed:
-    """`unchecked` rows, such as healthy controls and training patients, never raise `OtherScale`."""
-    checked = ~unchecked & (options.scale != "trust")
+    """Only the `checked` rows can raise `OtherScale`."""
     harmoniser = _harmoniser(signature, match=options.scale == "match" or reference is not None)
     if options.site is not None and options.site not in (harmoniser.studies if harmoniser else ()):
         sites = listed(harmoniser.studies if harmoniser else (), 30) or "none to adjust for"
@@ -81,9 +80,7 @@ def place(
     by_itself = False
     if reference is not None and harmoniser:
         if options.scale != "match" and reference.study in training_sites(signature):
-            return place(
-                signature, cohort, values, options.but(site=reference.study), None, unchecked=unchecked
-            )
+            return place(signature, cohort, values, options.but(site=reference.study), None, checked=checked)
         moved, notes = _by_reference(signature, harmoniser, values, reference, options)
     elif harmoniser:
         moved, notes, by_itself = _by_study(signature, harmoniser, values, cohort, options.site, checked)

@@ -38,13 +38,10 @@ def pick_signature(workspace: Workspace, key: str, *, own: bool = False) -> Sign
     if chosen not in labels:
         usable = [label for label in offered if cohort is None or _fits(workspace, offered[label], cohort)]
         locked = [label for label in reversed(usable) if label.startswith(_LOCKED)]
-        # A larger cohort with the same markers is more likely the training one, and this its validation.
-        found = sorted(
-            runs.keys() & usable - ({mine} if not own else set()), key=lambda k: (-runs[k].cohort.n, k)
-        )
-        chosen = next(
-            filter(None, [*locked, *found, own and mine, *(k for k in usable if k != mine), *labels])
-        )
+        # Of two cohorts with the same markers, the larger is more likely the training one.
+        found = sorted((label for label in usable if label in runs), key=lambda label: -runs[label].cohort.n)
+        ranked = [*locked, *found, *[mine] * bool(mine), *usable, *labels]
+        chosen = next(label for label in ranked if own or label != mine)
 
     widget = f"{key}-{hash((chosen, *labels))}"
     row = st.container(horizontal=True, vertical_alignment="bottom")
@@ -65,7 +62,7 @@ def pick_signature(workspace: Workspace, key: str, *, own: bool = False) -> Sign
                 icon=":material/lock:",
                 help="Keeps it, with its cut-offs, as it is now, whatever you change or close later.",
                 on_click=keep,
-                args=(workspace, signature.but(name=f"{runs[chosen].cohort.name} signature"), key),
+                args=(workspace, signature, key),
             )
         if signature:
             download(signature, key)

@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+
+from markerscope.core.discovery.discover import discover
+from markerscope.core.errors import UserError
+from markerscope.core.evaluation.delong import auc
+from markerscope.core.evaluation.validation import validate
+from markerscope.core.figures.validation import validation_forest, validation_roc
+from markerscope.core.scoring import OtherScale, score
+from markerscope.data_samples.cohorts import open_cohort
+from markerscope.data_samples.published import PUBLISHED
+from markerscope.data_samples.samples import SAMPLES
+from support.shared import shared
+from support.signatures import changed, fitted, laboratory, rows_of, stacked
+
+
+@pytest.fixture(scope="module")
+def signature():
+    return fitted(laboratory()).signature
+
+
+def test_each_cohort_all_together_and_the_summary(signature):
+    cohorts = [laboratory(60, seed=seed, name=f"c{seed}") for seed in (1, 2, 3)]
+    result = validate(signature, *cohorts).to_dict()
+    risks, events = [score(signature, c).values for c in cohorts], [c.y == 1 for c in cohorts]
+    areas = list(map(auc, risks, events))
+    assert [part["auc"] for part in result["cohorts"]] == pytest.approx(areas)
+    assert result["together"]["auc"] == pytest.approx(auc(np.concatenate(risks), np.concatenate(events)))
+    assert min(areas) < result["pooled"]["auc"] < max(areas)
+    first = result["cohorts"][0]
+    assert first["rule_out_sensitivity"] == (risks[0][events[0]] >= signature.cutoffs.rule_out).mean()
+    assert first["rule_in_specificity"] == (risks[0][~events[0]] < signature.cutoffs.rule_in).mean()
+    assert [(one["cohort"], one["name"]) for one in result["comparisons"]] == [
+        (c.name, "SOFA") for c in cohorts
+    ]
+
+
+def test_one_cohort_is_its_own_summary(signature):
+    result = validate(signature, laboratory(seed=1)).to_dict()
+    assert (result["pooled"]["ci"], result["pooled"]["i2"]) == (result["cohorts"][0]["ci"], None)
+
+
+def test_one_class_and_perfect_cohorts(signature):
+    easy = laboratory(200, seed=2, name="easy")
+    risks = score(signature, easy).values
+    easy = changed(easy, y=np.where(risks > 0.5, "yes", "no"))
+    validation = validate(signature, laboratory(seed=1), easy, laboratory(30, seed=3, share=0, name="well"))
+    assert [part.auroc and part.auroc.auc for part in validation.parts][1:] == [1, None]
+    assert validation.summary.logit.k == 2 and validation.summary.auc < 1
+    assert "One outcome only" in validation.table()["Note"][2]
+    assert validation.together.n == 430
+    assert len(validation_roc(validation).data) == 3
+    assert "well" in validation_forest(validation).layout.yaxis.ticktext
+
+
+def test_training_patients_never_count_as_validation(signature):
+    new = laboratory(50, seed=1)
+    mixed = validate(signature, stacked(rows_of(laboratory(), range(199, 100, -1)), new))
+    assert (mixed.parts[0].training, mixed.parts[0].scores.n) == (99, 50)
+    assert mixed.headline == validate(signature, new).headline
+    own = validate(signature, rows_of(laboratory(), range(20, 150)))
+    assert own.to_dict()["pooled"] is None and own.to_dict()["cohorts"][0]["basis"] == "apparent"
+    assert "can't validate" in own.sentence and own.tone == "caution"
+    assert validation_roc(own) is None and not own.judgements
+
+
+def test_patients_in_two_validation_cohorts_count_once(signature):
+    first = laboratory(100, seed=1, name="first")
+    second = stacked(rows_of(first, range(20, 70)), laboratory(40, seed=2)).but(name="second")
+    validation = validate(signature, first, second, first)
+    assert [part.scores.n for part in validation.parts] == [100, 40, 0]
+
+
+def test_studies_are_split_and_healthy_controls_stay_out():
+    cohort = SAMPLES["simulated-viral-retrospective"].build()
+    validation = validate(PUBLISHED["viral-six"], cohort)
+    assert len(validation.parts) == 6
+    assert validation.together.n == cohort.n == len(cohort.table) - cohort.controls.sum()
+    assert len(validate(PUBLISHED["viral-six"], cohort, by_study=False).parts) == 1
+
+
+def test_refuses_a_cohort_without_outcomes(signature):
+    cohort = laboratory(seed=1)
+    with pytest.raises(UserError, match="known outcome"):
+        validate(signature, cohort.but(roles=cohort.roles.but(outcome=None)))
+
+
+def study(name):
+    return open_cohort(str(shared(f"data/studies/{name}.csv")))
+
+
+def test_five_real_studies_validate_on_albany():
+    six = study("pooled_six_studies")
+    signature = discover(rows_of(six, np.flatnonzero(six.studies != "GSE157103"))).signature
+    validation = validate(signature, study("GSE157103"))
+    assert validation.parts[0].scores.n == 100
+    assert validation.headline[0] == pytest.approx(0.83, abs=0.04)
+    (judgement,) = validation.judgements
+    sofa = next(one for one in judgement.comparisons if one.comparator.name == "sofa")
+    assert (sofa.score.n, sofa.of_comparator.auc) == (56, pytest.approx(0.91, abs=0.005))
+    assert "unlike the other 44" in judgement.cautions["sofa"]
+    assert [part.name for part in validate(signature, six).parts if part.external] == ["GSE157103"]
+
+
+def test_the_viral_six_on_six_real_studies():
+    validation = validate(PUBLISHED["viral-six"], study("pooled_six_studies"))
+    expected = {"GSE157103": 0.80, "GSE152641": 0.86, "GSE172114": 0.91, "GSE13015": 0.72, "GSE51808": 0.62}
+    expected["E-MEXP-3567"] = 0.64
+    assert {part.name: part.auroc.auc for part in validation.parts} == pytest.approx(expected, abs=0.005)
+
+
+def test_a_signature_from_one_real_platform_stops_at_another():
+    signature = fitted(study("GSE172114"), PUBLISHED["viral-six"].markers).signature
+    with pytest.raises(OtherScale):
+        validate(signature, study("GSE51808"))
+
+
+def test_wuhan_validates_on_its_healthier_test_file(monkeypatch):
+    monkeypatch.setenv("MARKERSCOPE_DATA", str(shared("data/public")))
+    test = open_cohort("wuhan-test")
+    signature = fitted(open_cohort("wuhan"), test.markers).signature
+    (part,) = validate(signature, test).parts
+    assert (part.scores.n, part.scores.events, part.training) == (110, 13, 0)
+    assert part.auroc.auc > 0.94
+    crp = next(name for name in test.markers if "C-reactive" in name)
+    with pytest.raises(OtherScale, match="C-reactive"):
+        validate(signature, changed(test, **{crp: test.table[crp] / 10}))
+
+
+def test_the_trauma_three_are_apparent_on_the_cohort_that_chose_them():
+    cohort = open_cohort(str(shared("data/public/FinalDatasetPS14.csv")))
+    (part,) = validate(PUBLISHED["trauma-three"], cohort).parts
+    assert not part.external and part.auroc.auc > 0.85
