@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import socket
-import threading
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -17,7 +16,7 @@ from markerscope.core.errors import UserError
 from markerscope.dashboard.server import downloads, login, privacy, state
 from markerscope.dashboard.server.access import Access
 from markerscope.dashboard.server.visitors import Visitors
-from markerscope.dashboard.server.warm import warm_up
+from markerscope.dashboard.server.warm import warming_up
 from markerscope.dashboard.settings import settings
 
 _SWEEP_SECONDS = 15
@@ -48,8 +47,8 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     click.echo(f"\n  markerscope is at {address}\n  Press Ctrl+C to stop it.\n")
     if not config.get_option("server.headless"):
         cli_util.open_browser(address)
-    threading.Thread(target=warm_up, name="markerscope-warm-up", daemon=True).start()
-    yield
+    with warming_up():
+        yield
     sweeper.cancel()
 
 

@@ -9,10 +9,10 @@ import streamlit as st
 from markerscope.core.report.spreadsheet import to_csv
 
 
-def table(frame: pd.DataFrame, key: str, **options: Any) -> Any:
-    """`key` is unique on the page and names the download. `options` go to `st.dataframe`.
+def table(frame: pd.DataFrame, key: str, *, name: str | None = None, **options: Any) -> Any:
+    """`key` is unique on the page and, without `name`, names the download.
 
-    The index shows only if it is named.
+    `options` go to `st.dataframe`. The index shows only if it is named.
     """
     options = {"hide_index": not any(frame.index.names), "placeholder": "–", **options}
     with st.container(gap=None, horizontal_alignment="right"):
@@ -20,7 +20,7 @@ def table(frame: pd.DataFrame, key: str, **options: Any) -> Any:
         st.download_button(
             "CSV",
             lambda: to_csv(frame),
-            re.sub(r"[^\w-]+", "-", key)[:60] + ".csv",
+            re.sub(r"[^\w-]+", "-", name or key)[:60] + ".csv",
             "text/csv",
             key=f"{key}-csv",
             on_click="ignore",

@@ -39,4 +39,5 @@ def take_censuses():
 
 
 sys.addaudithook(record)
-threading.Thread(target=take_censuses, daemon=True).start()
+if os.environ.setdefault("WATCHED_SERVER", str(os.getpid())) == str(os.getpid()):  # not its workers
+    threading.Thread(target=take_censuses, daemon=True).start()
