@@ -3,7 +3,7 @@ from functools import partial
 import streamlit as st
 
 from markerscope.core.evaluation.bands import bands
-from markerscope.core.evaluation.roc import auroc
+from markerscope.core.evaluation.optimism import outlook
 from markerscope.dashboard.views.thresholds import results
 from markerscope.dashboard.views.thresholds.tuning import controls, set_by_hand
 from markerscope.dashboard.widgets.cutoffs import cutoff_handles
@@ -13,11 +13,11 @@ from markerscope.dashboard.widgets.score_picker import choose
 workspace = open_page("Where do rule-out and rule-in go?")
 if choice := choose(workspace, "thresholds"):
     scores = choice.scores
-    useful = workspace.memo(("auroc", scores.key), lambda: auroc(scores)).beats_chance
     tuning = controls(workspace, choice)
     result = bands(scores, tuning.cutoffs, prevalence=tuning.prevalence)
-    doubt = "" if useful else " The score is no better than chance here, so no cut-off can be trusted."
-    answer(result.sentence + doubt, "neutral" if useful and scores.basis != "apparent" else "caution")
+    corrected = results.correction(workspace, scores, tuning)
+    sentence, doubtful = outlook(result, corrected)
+    answer(sentence, "caution" if doubtful else "neutral")
     cutoff_handles(
         workspace,
         result,
@@ -29,7 +29,7 @@ if choice := choose(workspace, "thresholds"):
     holding, missed, sharing = st.tabs(names, key="thresholds-tab", on_change="rerun")
     if holding.open:
         with holding:
-            results.holding(workspace, result, tuning)
+            results.holding(result, tuning, corrected)
     if missed.open:
         with missed:
             results.missed(result)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from markerscope.core.arrays import Floats
+from markerscope.core.arrays import Floats, Mask
 from markerscope.core.evaluation.comparison import Comparison, compare
 from markerscope.core.evaluation.proportions import Estimate, Z, p_text
 from markerscope.core.evaluation.risks import cross_fit, risk_repeats
@@ -40,19 +40,35 @@ class Gain:
 def reclassification(old: Scores, new: Scores) -> dict[str, Gain]:
     """The continuous NRI, its two halves, and the IDI (Pencina et al. 2008, 2011), on shared patients.
 
-    On risks fitted to these patients, both find gains in noise. `added_value` uses held-out risks.
+    On risks fitted to these patients, both find gains in noise; `added_value` uses held-out risks. Across
+    studies, both reward a score for telling the studies apart, so there the IDI is also given within them.
     """
     (before, event), (after, _) = risk_repeats(old.within(new.used)), risk_repeats(new.within(old.used))
     right_way = (after - before) * np.where(event, 1, -1)
     sides = right_way[:, event], right_way[:, ~event]
     moved = np.array([(np.sign(x).mean(axis=1), np.sign(x).var(axis=1) / x.shape[1]) for x in sides])
     shifted = np.array([(x.mean(axis=1), x.var(axis=1, ddof=1) / x.shape[1]) for x in sides])
-    return {
+    gains = {
         "nri": Gain.across(*moved.sum(axis=0)),
         "nri_events": Gain.across(*moved[0]),
         "nri_nonevents": Gain.across(*moved[1]),
         "idi": Gain.across(*shifted.sum(axis=0)),
     }
+    if (studies := old.cohort.studies) is not None and len(set(studies[old.used & new.used])) > 1:
+        gains["idi_within_studies"] = _within(studies[old.used & new.used], right_way, event)
+    return gains
+
+
+def _within(studies: np.ndarray, right_way: Floats, event: Mask) -> Gain:
+    """Each study's IDI, averaged with Mantel and Haenszel's weights. It is 0 if none has both outcomes."""
+    study = np.unique(studies, return_inverse=True)[1]
+    rate = (np.bincount(study, event) / np.bincount(study))[study]
+    weights = np.where(event, 1 - rate, rate)
+    weights /= weights[event].sum() or 1
+    variances = [
+        right_way[:, side].var(axis=1, ddof=1) * (weights[side] ** 2).sum() for side in (event, ~event)
+    ]
+    return Gain.across(right_way @ weights, np.sum(variances, axis=0))
 
 
 @dataclass(frozen=True)
@@ -64,15 +80,23 @@ class AddedValue:
 
     @property
     def adds(self) -> bool:
-        return self.comparison.result == "better"
+        """By the IDI. The NRI finds too much in noise, and the test of AUROCs misses most real gains."""
+        return self._deciding.low > 0 and self.comparison.difference > 0
+
+    @property
+    def _deciding(self) -> Estimate:
+        return self.gains.get("idi_within_studies", self.gains["idi"]).estimate
 
     @property
     def sentence(self) -> str:
         both = self.comparison
+        within = " within studies" * ("idi_within_studies" in self.gains)
+        flattered = " These patients trained it, so this is optimistic." * (both.score.basis == "apparent")
         return (
-            f"{self.score} {'adds' if self.adds else 'does not clearly add'} to {both.comparator.name}: "
-            f"AUROC goes from {both.of_comparator.auc:.3f} to {both.of_score.auc:.3f} on {both.score.n:,} "
-            f"patients (change {both.difference:+.2f}, 95% interval {both.ci[0]:+.2f} to {both.ci[1]:+.2f})."
+            f"{self.score} {'adds' if self.adds else 'does not clearly add'} to {both.comparator.name}: with it, "
+            f"the gap in mean risk between patients with and without the event changes by "
+            f"{self._deciding.text('+.1%')}{within}, and the AUROC goes from {both.of_comparator.auc:.3f} to "
+            f"{both.of_score.auc:.3f}, on {both.score.n:,} patients.{flattered}"
         )
 
     def table(self) -> pd.DataFrame:
@@ -82,6 +106,7 @@ class AddedValue:
             "nri_events": "NRI, with the event",
             "nri_nonevents": "NRI, without it",
             "idi": "IDI",
+            "idi_within_studies": "IDI within studies",
         }
         rows = [("AUROC", Estimate(both.difference, *both.ci), both.p)]
         rows += [(names[key], gain.estimate, gain.p) for key, gain in self.gains.items()]

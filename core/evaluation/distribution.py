@@ -41,7 +41,7 @@ class Distribution:
             bars = int(np.ceil((stop - start + 1) / width))
             return cls(scores, None, True, start - 0.5, start - 0.5 + bars * width, bars)
         margin = (stop - start) / 100 or abs(stop) / 10
-        bars = int(np.clip(3 * np.sqrt(scores.n), 20, _MOST_BARS))
+        bars = int(np.clip(8 * np.sqrt(min(scores.events, scores.n - scores.events)), 24, _MOST_BARS))
         return cls(scores, offset, False, start - margin, stop + margin, bars)
 
     def place(self, values: ArrayLike) -> Floats:

@@ -10,6 +10,7 @@ from markerscope.core.discovery.folds import assign_folds
 from markerscope.core.evaluation.bands import Bands, bands, score_text
 from markerscope.core.evaluation.cutoffs import Ladder, Rule, Targets, oriented_cutoffs
 from markerscope.core.evaluation.risks import versions
+from markerscope.core.evaluation.roc import auroc
 from markerscope.core.scores import Scores
 from markerscope.core.signature import Cutoffs
 
@@ -62,6 +63,24 @@ def corrected_rates(
         name: Rates(sensitivity, specificity, here.prevalence)
         for name, (sensitivity, specificity) in zip(("rule_out", "rule_in"), rates.T.tolist(), strict=True)
     }
+
+
+def outlook(result: Bands, corrected: dict[str, Rates] | None) -> tuple[str, bool]:
+    """What the cut-offs do here and will do for new patients, and whether even that is in doubt."""
+    if result.scores.basis == "apparent":
+        return f"{result.sentence} These patients trained it, so new ones will do worse.", True
+    if not auroc(result.scores).beats_chance:
+        return f"{result.sentence} It is no better than chance here, so no cut-off can be trusted.", True
+    if corrected is None or np.isnan(corrected["rule_out"].sensitivity):
+        return result.sentence, False
+    events = sum(result.per_thousand[0])
+    missed = round(events * (1 - corrected["rule_out"].sensitivity))
+    if missed <= result.per_thousand[0][0]:
+        return result.sentence, False
+    return (
+        f"{result.sentence} The cut-offs were tuned here: in new patients, expect it to miss about {missed}.",
+        False,
+    )
 
 
 def rates_table(

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
+from markerscope.core.arrays import Mask
 from markerscope.core.evaluation.comparison import Comparison
 from markerscope.core.evaluation.roc import auroc
+from markerscope.core.explore.group_tests import fisher, mann_whitney
 from markerscope.core.scores import Scores
 
 _FEWEST, _MOST_CATEGORIES, _MOST_NAMED = 5, 30, 3
@@ -18,39 +19,46 @@ _NOTABLE = 0.5
 def unlike_the_rest(scores: Scores, comparison: Comparison) -> str | None:
     """A warning when the patients in `comparison` differ from the others who have `scores`.
 
-    The outcome, the score, the severity, the study, other outcomes and the covariates are each given a rank
-    test, with Bonferroni's correction.
+    The outcome, the covariates, other outcomes, the severity, the study and the score are each tested, with
+    Bonferroni's correction.
     """
     shared = comparison.score.used[scores.used]
     if min(shared.sum(), (~shared).sum()) < _FEWEST:
         return None
     traits = list(_traits(scores))
-    gaps = {}
-    for source, label, values in traits:
-        known = values.notna().to_numpy()
-        ranks, inside = values[known].rank(), shared[known]
-        if min(inside.sum(), (~inside).sum()) < _FEWEST or not ranks.std():
-            continue
-        gap = abs(ranks[inside].mean() - ranks[~inside].mean()) / ranks.std()
-        p = 2 * ndtr(-gap * np.sqrt(inside.sum() * (~inside).mean()))
-        if gap >= _NOTABLE and p < 0.05 / len(traits) and gap > gaps.get(source, (0, ""))[0] + 1e-9:
-            ours, theirs = values[shared], values[~shared]
-            gaps[source] = (
-                gap,
-                (
-                    f"{label} in {ours.mean():.0%} against {theirs.mean():.0%}"
-                    if values.dtype == "boolean"
-                    else f"median {label} {ours.median():.3g} against {theirs.median():.3g}"
-                ),
-            )
-    if not gaps:
+    found: dict[str, list[tuple[float, str]]] = {}
+    for column, label, values in traits:
+        gap, p = _difference(values, shared)
+        if p < 0.05 / len(traits):
+            found.setdefault(column, []).append((gap, _in_words(label, values[shared], values[~shared])))
+    if not found:
         return None
-    differences = "; ".join(text for _, text in list(gaps.values())[:_MOST_NAMED])
+    differences = "; ".join(max(gaps)[1] for gaps in list(found.values())[:_MOST_NAMED])
     return (
         f"The {comparison.score.n:,} patients with {comparison.comparator.name} are unlike the other "
-        f"{(~shared).sum():,} ({differences}). {scores.name} has an AUROC of {comparison.of_score.auc:.2f} on "
-        f"them and {auroc(scores).auc:.2f} on all {scores.n:,}, so the result may not hold for the rest."
+        f"{(~shared).sum():,} ({differences}), so the result may not hold for the rest. {scores.name} has an "
+        f"AUROC of {comparison.of_score.auc:.2f} on them and {auroc(scores).auc:.2f} on all {scores.n:,}."
     )
+
+
+def _difference(values: pd.Series, shared: Mask) -> tuple[float, float]:
+    """The gap between mean ranks in standard deviations, and its p if it is notable."""
+    known = values.notna().to_numpy()
+    ranks, inside = values[known].rank().to_numpy(dtype=np.float64), shared[known]
+    if min(inside.sum(), (~inside).sum()) < _FEWEST or not np.ptp(ranks):
+        return 0, 1
+    gap = abs(ranks[inside].mean() - ranks[~inside].mean()) / ranks.std()
+    if gap < _NOTABLE:
+        return gap, 1
+    if values.dtype == "boolean":
+        return gap, fisher(np.bincount(2 * inside + (ranks > ranks.min()), minlength=4).reshape(2, 2)).p
+    return gap, mann_whitney(ranks[inside], ranks[~inside]).p
+
+
+def _in_words(label: str, ours: pd.Series, theirs: pd.Series) -> str:
+    if ours.dtype == "boolean":
+        return f"{label} in {ours.mean():.0%} against {theirs.mean():.0%}"
+    return f"median {label} {ours.median():.3g} against {theirs.median():.3g}"
 
 
 def _traits(scores: Scores) -> Iterator[tuple[str, str, pd.Series]]:

@@ -17,6 +17,7 @@ from markerscope.dashboard.widgets.run import current_run
 from markerscope.dashboard.workspace import Workspace
 
 DISCOVERED, SIGNATURE, COLUMN = "Discovered signature", "Another signature", "A column"
+SIGNATURE_KEY = "score-signature"
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,9 @@ def choose(workspace: Workspace, key: str) -> Choice | None:
     source = row.segmented_control(
         "Score to judge",
         [DISCOVERED, SIGNATURE, COLUMN],
-        default=DISCOVERED if cohort.markers else COLUMN,
         required=True,
-        key=f"score-source-{cohort.name}",
+        size="large",
+        key=_carried(f"score-source-{cohort.name}", DISCOVERED if cohort.markers else COLUMN),
         persist_state="session",
         help="The discovered signature is judged on held-out patients: each is scored by a model that never "
         "saw them. Another signature may be locked, loaded, typed or published.",
@@ -55,7 +56,7 @@ def choose(workspace: Workspace, key: str) -> Choice | None:
     if source == SIGNATURE:
         from markerscope.dashboard.widgets.signatures import pick_signature, scored
 
-        signature = pick_signature(workspace, "score-signature")
+        signature = pick_signature(workspace, SIGNATURE_KEY)
         scores = scored(workspace, signature, cohort) if signature else None
         return Choice(scores, row, signature) if scores else None
     run = current_run(workspace)
@@ -66,10 +67,10 @@ def pick_direction(label: str, default: Direction, key: str) -> Direction:
     return st.segmented_control(
         label,
         get_args(Direction),
-        default=default,
         required=True,
+        size="large",
         format_func=lambda direction: f"{direction.title()} is worse",
-        key=f"{key}-{default}",
+        key=_carried(f"{key}-{default}", default),
         persist_state="session",
     )
 
@@ -82,12 +83,18 @@ def score_columns(cohort: Cohort) -> list[str]:
     return list(dict.fromkeys([*roles.comparators, *roles.markers, *others]))
 
 
+def _carried(key: str, default: str) -> str:
+    """The same key makes a new widget on another page; setting its value again hands the choice on."""
+    st.session_state[key] = st.session_state.get(key, default)
+    return key
+
+
 def _column(cohort: Cohort) -> Scores:
     columns = score_columns(cohort)
     if not columns:
         raise UserError(f"{cohort.name} has no numeric column to use as a score.")
     key = f"score-column-{cohort.table_hash}-{hash(frozenset(columns))}"
-    column = pick_column("Column", columns, key, default=columns[0]) or columns[0]
+    column = pick_column("Column", columns, _carried(key, columns[0])) or columns[0]
     default = cohort.roles.comparators.get(column, "higher")
     direction = pick_direction("Direction", default, f"score-direction-{cohort.name}-{column}")
     return Scores.from_column(cohort, column, direction=direction)

@@ -44,7 +44,7 @@ def command(
     """Set rule-out and rule-in cut-offs, and count the patients in each band."""
     from markerscope.core.evaluation.bands import bands
     from markerscope.core.evaluation.cutoffs import YOUDEN, Cost, Targets, choose_cutoffs
-    from markerscope.core.evaluation.optimism import corrected_rates, rates_table
+    from markerscope.core.evaluation.optimism import corrected_rates, outlook, rates_table
     from markerscope.core.signature import Cutoffs
 
     targets = {"sensitivity": sensitivity, "specificity": specificity}
@@ -74,7 +74,7 @@ def command(
             | {"locked": locked and locked.to_dict(), "missed": tuned.missed()["Patient"].tolist()}
         )
         return
-    click.echo(tuned.sentence)
+    click.echo(outlook(tuned, corrected)[0])
     for table in (tuned.table(), rates_table(locked=locked, tuned=tuned, corrected=corrected)):
         click.echo()
         print_table(table.columns, table.itertuples(index=False))

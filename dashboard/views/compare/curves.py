@@ -1,6 +1,7 @@
 """The score's curves over each comparator's, then the table of differences."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from markerscope.core.evaluation.roc import Auroc, auroc
 from markerscope.core.evaluation.verdict import Judgement
@@ -24,12 +25,19 @@ _MOST_PANELS = 6
 
 
 def show(judgement: Judgement, choice: Choice) -> None:
-    for caution in judgement.cautions.values():
-        st.warning(md(caution), icon=":material/warning:")
-    _areas(judgement, choice)
+    for first in judgement.comparisons[:1]:
+        if caution := judgement.cautions.get(first.comparator.name):
+            st.warning(md(caution), icon=":material/warning:")
+    row = st.container(horizontal=True, vertical_alignment="center", gap="large")
+    with row:
+        _areas(judgement, choice)
+    _curves(judgement, row)
     for note in judgement.notes:
         st.caption(md(note))
-    _curves(judgement)
+    for caution in filter(
+        None, (judgement.cautions.get(one.comparator.name) for one in judgement.comparisons[1:])
+    ):
+        st.warning(md(caution), icon=":material/warning:")
     if judgement.comparisons:
         st.subheader(
             "Each comparator, on the patients who have both",
@@ -44,13 +52,12 @@ def show(judgement: Judgement, choice: Choice) -> None:
 
 
 def _areas(judgement: Judgement, choice: Choice) -> None:
-    with st.container(horizontal=True):
-        _area(*_BASES[judgement.scores.basis], judgement.overall)
-        if choice.apparent:
-            _area(*_BASES["apparent"], auroc(choice.apparent))
-        for first in judgement.comparisons[:1]:
-            label = md(f"{first.comparator.name} ({first.comparator.direction} is worse)")
-            _area(label, "This is the strongest comparator.", first.of_comparator)
+    _area(*_BASES[judgement.scores.basis], judgement.overall)
+    if choice.apparent:
+        _area(*_BASES["apparent"], auroc(choice.apparent))
+    for first in judgement.comparisons[:1]:
+        label = md(f"{first.comparator.name} ({first.comparator.direction} is worse)")
+        _area(label, "This is the strongest comparator.", first.of_comparator)
 
 
 def _area(label: str, help: str, area: Auroc) -> None:
@@ -60,18 +67,16 @@ def _area(label: str, help: str, area: Auroc) -> None:
         f"{area.auc:.3f}",
         help=_AUROC + help,
         delta_description=f"{interval}n = {area.n:,}",
-        border=True,
+        width="content",
     )
 
 
-def _curves(judgement: Judgement) -> None:
+def _curves(judgement: Judgement, row: DeltaGenerator) -> None:
     panels = judgement.panels()
     if len(panels) == 1:
         figures = {"roc": roc_figure(panels[0]), "precision-recall": precision_figure(panels[0])}
     else:
-        precision = st.toggle(
-            "Show precision and recall", help="Unlike ROC curves, these depend on prevalence."
-        )
+        precision = row.toggle("Precision and recall", help="Unlike ROC curves, these depend on prevalence.")
         kind, draw = ("precision-recall", precision_figure) if precision else ("roc", roc_figure)
         figures = {
             f"{kind}-{number}": draw(curves, title="Against " + ", ".join(one.name for one in curves[1:]))

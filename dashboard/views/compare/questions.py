@@ -58,7 +58,8 @@ def added(workspace: Workspace, judgement: Judgement) -> None:
     st.caption(
         "Both models are cross-validated in the same folds. The NRI is the net share of patients whose risk "
         "moves the right way, summed over the two outcomes; the IDI is how much further apart their mean "
-        f"risks move. {_DECISION}"
+        "risks move. The verdict rests on the IDI, because the NRI finds too much in noise and the test of "
+        f"AUROCs misses most real gains. {_DECISION}"
     )
 
 

@@ -58,17 +58,19 @@ def comparators(workspace: Workspace, choice: Choice) -> None:
         return
     with menu:
         for name, direction in current.items():
-            chosen = pick_direction(md(name), direction, f"direction-{cohort.hash}-{len(cohort.log)}-{name}")
+            chosen = pick_direction(
+                md(name), direction, f"direction-{cohort.hash}-{len(cohort.plan.steps)}-{name}"
+            )
             if chosen != direction:
                 _set(workspace, cohort, name, chosen)
         others = [name for name in score_columns(cohort) if name not in current]
-        help = "A comparator is no longer a candidate marker. Remove one on the Cohort page."
-        if name := pick_column("Add a comparator", others, f"add-{cohort.hash}-{len(cohort.log)}", help=help):
+        key = f"add-{cohort.hash}-{len(cohort.plan.steps)}"
+        if name := pick_column("Add a comparator", others, key, optional=True):
             _set(workspace, cohort, name, propose_direction(cohort, name))
+        st.caption("A comparator is no longer a candidate marker. Remove one on the Cohort page.")
 
 
 def _set(workspace: Workspace, cohort: Cohort, name: str, direction: Direction) -> None:
     step = SetRoles(changes={"comparators": cohort.roles.comparators | {name: direction}})
     workspace.update(apply_step(cohort, step))
-    st.session_state.pop(f"add-{cohort.hash}-{len(cohort.log)}", None)
     st.rerun()

@@ -3,42 +3,45 @@
 import streamlit as st
 
 from markerscope.core.evaluation.bands import Bands, bands
-from markerscope.core.evaluation.optimism import corrected_rates, rates_table
+from markerscope.core.evaluation.optimism import Rates, corrected_rates, rates_table
 from markerscope.core.figures.bands import bands_figure
+from markerscope.core.scores import Scores
 from markerscope.core.signature import Cutoffs, Signature
 from markerscope.dashboard.views.thresholds.tuning import Tuning
+from markerscope.dashboard.widgets import signatures
 from markerscope.dashboard.widgets.charts import chart
 from markerscope.dashboard.widgets.tables import table
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 
 
-def holding(workspace: Workspace, result: Bands, tuning: Tuning) -> None:
-    scores, locked, seed = result.scores, tuning.locked, workspace.recipe.seed
-    before = bands(scores, locked, prevalence=tuning.prevalence) if locked else None
-    if before and tuning.cutoffs == locked and tuning.rule is None:
-        table(rates_table(locked=before), "cut-off-rates", height="content")
+def correction(workspace: Workspace, scores: Scores, tuning: Tuning) -> dict[str, Rates] | None:
+    """None for locked cut-offs, which were not tuned here."""
+    if tuning.cutoffs == tuning.locked and tuning.rule is None:
+        return None
+    seed = workspace.recipe.seed
+    return workspace.memo(
+        ("corrected", scores.key, tuning, seed),
+        lambda: corrected_rates(scores, tuning.cutoffs, tuning.rule, prevalence=tuning.prevalence, seed=seed),
+    )
+
+
+def holding(result: Bands, tuning: Tuning, corrected: dict[str, Rates] | None) -> None:
+    scores = result.scores
+    locked = bands(scores, tuning.locked, prevalence=tuning.prevalence) if tuning.locked else None
+    rates = rates_table(locked=locked, tuned=result if corrected else None, corrected=corrected)
+    table(rates, "cut-off-rates", height="content")
+    if not corrected:
         st.caption(
             "These cut-offs were locked with the signature. Move a handle to set tuned ones beside them."
         )
     else:
-        corrected = workspace.memo(
-            ("corrected", scores.key, tuning, seed),
-            lambda: corrected_rates(
-                scores, tuning.cutoffs, tuning.rule, prevalence=tuning.prevalence, seed=seed
-            ),
-        )
-        table(
-            rates_table(locked=before, tuned=result, corrected=corrected), "cut-off-rates", height="content"
-        )
         st.caption(
             "Cut-offs flatter the patients that they were tuned on. The corrected column is what to expect "
             "in new patients, found by tuning again on nine tenths and testing on the rest. It is at least "
             "as uncertain as the column beside it. NPV is the share of those cleared who have no event, and "
             "PPV the share of those flagged who have it."
         )
-    if scores.basis == "apparent":
-        st.warning("These patients trained the signature, so every column here is optimistic.")
 
 
 def missed(result: Bands) -> None:
@@ -63,11 +66,7 @@ def keep(workspace: Workspace, signature: Signature, cutoffs: Cutoffs, cohort: s
     if not st.button("Keep these cut-offs in a copy of the signature", icon=":material/lock:"):
         return
     note = f"{signature.origin.note} Cut-offs tuned on {cohort}.".strip()
-    copy = signature.but(
-        cutoffs=cutoffs, origin=signature.origin.but(note=note), name=f"{signature.name}, tuned"
-    )
-    number = 1
-    while workspace.signatures.setdefault(copy.name, copy) != copy:
-        number += 1
-        copy = copy.but(name=f"{signature.name}, tuned ({number})")
-    st.success(md(f'Kept as "{copy.name}". Choose it on the Validate and Patient pages.'))
+    name = f"{signature.name}, tuned on {cohort}"
+    copy = signature.but(name=name, cutoffs=cutoffs, origin=signature.origin.but(note=note))
+    signatures.keep(workspace, copy, "tuned-signature")
+    st.success(md(f'Kept as "{name}". Choose it on the Validate and Patient pages.'))

@@ -34,6 +34,7 @@ def controls(workspace: Workspace, choice: Choice) -> Tuning:
             "Set cut-offs by",
             [LOCKED] * bool(locked) + [TARGETS, BALANCE, COST, HAND],
             required=True,
+            size="large",
             key=_method_key(workspace, scores, untouched),
             persist_state="session",
             help="Targets give three bands. Youden gives one cut-off, with the largest sum of sensitivity "

@@ -43,14 +43,14 @@ function drawDistribution(svg, data, stops) {
       height: bottom - top,
     }),
   );
-  const totals = [data.events, data.others];
-  const tallest = Math.max(...data.bars.map((bars, side) => Math.max(...bars) / totals[side]));
+  // Each outcome has its own scale, so that rare events show.
   data.bars.forEach((bars, side) => {
     const step = width / bars.length;
+    const tallest = Math.max(...bars);
     const thickness = Math.min(step * 0.82, 44);
     bars.forEach((patients, bar) => {
       if (!patients) return;
-      const height = Math.max(2, (patients / totals[side] / tallest) * (middle - top - 22));
+      const height = Math.max(2, (patients / tallest) * (middle - top - 22));
       const box = { x: INSET + (bar + 0.5) * step - thickness / 2, y: side ? middle + 1 : middle - 1 - height };
       parts.push(shape("rect", { ...box, class: side ? "other" : "event", width: thickness, height, rx: 2 }));
     });

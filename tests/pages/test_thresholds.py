@@ -1,0 +1,77 @@
+from markerscope.core.evaluation.cutoffs import YOUDEN, choose_cutoffs
+from markerscope.core.scores import Scores
+from markerscope.core.scoring.typed import weighted_sum
+from markerscope.core.signature import Cutoffs
+from markerscope.dashboard import navigation
+from support.cohorts import simulated
+from support.pages import answers, settle, visit, workspace_with
+
+
+def put(app, label, value):
+    widgets = [*app.segmented_control, *app.number_input, *app.selectbox]
+    next(widget for widget in widgets if widget.label == label).set_value(value)
+    return settle(app)
+
+
+def without_markers():
+    cohort = simulated(120)
+    workspace = workspace_with(cohort.but(roles=cohort.roles.but(markers=())))
+    return workspace, Scores.from_column(workspace.cohort, "SOFA")
+
+
+def test_tuned_cutoffs_are_kept_and_go_into_a_copy_of_the_signature():
+    workspace = workspace_with(simulated(120))
+    app = visit("thresholds", workspace)
+    assert not workspace.cutoffs
+    assert app.dataframe[0].value.columns.tolist() == ["Measure", "Tuned here", "Tuned, corrected"]
+    put(app, "Set cut-offs by", "Youden")
+    run, youden = workspace.run, choose_cutoffs(workspace.run.held_out, YOUDEN)
+    assert workspace.cutoffs == {run.held_out.key: youden}
+    next(button for button in app.button if button.label.startswith("Keep")).click().run()
+    (copy,) = workspace.signatures.values()
+    assert (copy.cutoffs, copy.terms) == (youden, run.signature.terms)
+    assert run.signature.cutoffs != youden
+
+
+def test_restored_cutoffs_are_shown_not_overwritten_and_typing_never_crosses_them():
+    workspace, scores = without_markers()
+    workspace.cutoffs[scores.key] = Cutoffs(rule_out=2, rule_in=9)
+    app = visit("thresholds", workspace)
+    assert app.dataframe[0].value["Tuned here"][[0, 5]].tolist() == ["2", "9"]
+    put(app, "Rule-out cut-off", 10.0)
+    assert workspace.cutoffs[scores.key] == Cutoffs(rule_out=10, rule_in=10)
+
+
+def test_own_prevalence_changes_the_thousand_patients():
+    app = visit("thresholds", without_markers()[0])
+    assert "400 will have the event" in answers(app)[0]
+    assert "50 will have the event" in answers(put(app, "Your prevalence, %", 5.0))[0]
+
+
+def test_locked_cutoffs_lead_and_then_stand_beside_tuned_ones():
+    workspace, _ = without_markers()
+    locked = Cutoffs(rule_out=0, rule_in=2)
+    workspace.signatures["mine"] = weighted_sum("mine", {"m0": 1.0, "m1": 1.0}, cutoffs=locked)
+    app = put(visit("thresholds", workspace), "Score to judge", "Another signature")
+    assert app.dataframe[0].value.columns.tolist() == ["Measure", "Locked"]
+    rates = put(app, "Set cut-offs by", "Targets").dataframe[0].value
+    assert rates.columns.tolist() == ["Measure", "Locked", "Tuned here", "Tuned, corrected"]
+
+
+def test_the_choice_of_score_and_its_tuning_follow_the_user_across_pages():
+    workspace, _ = without_markers()
+    app = put(visit("thresholds", workspace), "Column", "m0")
+    put(put(app, "Direction", "lower"), "Rule-out sensitivity, %", 80.0)
+    tuned, sentence = dict(workspace.cutoffs), answers(app)
+    assert answers(settle(app.switch_page(navigation.path("compare"))))[0].startswith("m0 is no better")
+    assert answers(settle(app.switch_page(navigation.path("thresholds")))) == sentence
+    assert workspace.cutoffs == tuned != {}
+
+
+def test_one_event():
+    cohort = simulated(20, 1, events=1)
+    app = visit("thresholds", workspace_with(cohort.but(roles=cohort.roles.but(markers=()))))
+    assert set(app.dataframe[0].value["Tuned, corrected"]) == {"–"}
+    for name, tables in (("Patients missed", 0), ("Figure and table to share", 1)):
+        app.session_state["thresholds-tab"] = name
+        assert len(settle(app).dataframe) == tables
