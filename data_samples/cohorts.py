@@ -17,6 +17,8 @@ from markerscope.data_samples.catalogue import PUBLIC
 from markerscope.data_samples.download import fetch
 from markerscope.data_samples.samples import SAMPLES
 
+_MAKE_OUTCOME = ("outcome", "grades", "threshold", "mods")
+
 
 def open_cohort(
     *data: Source,
@@ -32,6 +34,8 @@ def open_cohort(
     """
     plan = plan or Plan()
     options = ReadOptions.checked(option_keywords).over(plan.options)
+    # A step that makes the outcome settles any doubt about it.
+    ask_outcome = ask_outcome and not any(step.kind in _MAKE_OUTCOME for step in plan.steps)
     names = [str(item) for item in data if not (isinstance(item, Upload) or _is_data(Path(item), str(item)))]
     for name in names:
         if not (name in SAMPLES or name in PUBLIC or geo.is_accession(name)):

@@ -23,7 +23,7 @@ class Sample:
 def _ad_data() -> Cohort:
     with as_file(files("markerscope.data_samples") / "ad_data.csv.gz") as path:
         table = pd.read_csv(path)
-    table = table.astype(dict.fromkeys(table.select_dtypes("integer"), float))
+    table = table.astype(dict.fromkeys(table.select_dtypes("integer"), float)).copy()  # in one block
     comparators: dict[str, Direction] = {"tau": "higher", "p_tau": "higher", "Ab_42": "lower"}
     covariates = ("age", "sex", "Genotype")
     markers = table.columns.drop(["Class", *comparators, *covariates])

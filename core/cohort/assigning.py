@@ -45,7 +45,9 @@ def set_roles(cohort: Cohort, step: SetRoles) -> tuple[Cohort, str]:
         markers=(*dict.fromkeys(m for m in (*roles.markers, *step.add_markers) if m not in dropped),)
     )
     cohort.require(step.drop_markers)
-    cohort = _with_severity(_with_control(cohort.but(roles=_displaced(before, roles))), step.severity_order)
+    cohort = _with_severity(
+        _with_control(cohort.but(roles=_displaced(before, roles)), before), step.severity_order
+    )
     if outcome is None and before.outcome:
         others = (*cohort.roles.other_outcomes, before.outcome)
         cohort = cohort.but(roles=cohort.roles.but(outcome=None, event=None, other_outcomes=others))
@@ -87,7 +89,7 @@ def keep_markers(cohort: Cohort, step: KeepMarkers) -> tuple[Cohort, str]:
             f"None of {step.name} ({listed(step.markers)}) is a marker of {cohort.name}, "
             f"whose markers are {listed(cohort.markers) or 'not set'}."
         )
-    message = f"Kept the {counted(len(kept), 'marker')} in {step.name}, of {len(cohort.markers):,}."
+    message = f"Kept {len(kept):,} of {counted(len(cohort.markers), 'marker')}: those in {step.name}."
     if absent := [name for name, markers in found.items() if not markers]:
         message += f" Not among the markers: {listed(absent, 12)}."
     return cohort.but(roles=cohort.roles.but(markers=tuple(m for m in cohort.markers if m in kept))), message
@@ -140,13 +142,13 @@ def _admitted(cohort: Cohort, names: list[str]) -> Cohort:
     return waived(cohort.but(roles=roles.but(other_outcomes=others)), put_back)
 
 
-def _with_control(cohort: Cohort) -> Cohort:
+def _with_control(cohort: Cohort, before: Roles) -> Cohort:
     column, value = cohort.roles.control, cohort.roles.control_value
     if column and value is None:
         raise UserError(
             f"Say which value of {column} marks a healthy control: {listed(levels(cohort, column))}."
         )
-    if column and value and not cohort.controls.any() and cohort.table[column].nunique() > 1:
+    if column and value and (column, value) != (before.control, before.control_value):
         value = spelt(cohort, column, [value])[0]
     return cohort.but(roles=cohort.roles.but(control_value=value if column else None))
 

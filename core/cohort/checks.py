@@ -115,8 +115,8 @@ def _giveaways(cohort: Cohort) -> Iterator[Finding]:
     yield from map(_remedied, handled.values())
     skipped = {roles.outcome, roles.id, roles.patient, roles.study, roles.control, roles.severity, *handled}
     skipped |= set(sources_of_outcome(cohort))
-    doubtful, unused = [], []
-    for found in find_giveaways(cohort, [name for name in cohort.table.columns if name not in skipped]):
+    names, doubtful, unused = cohort.table.columns.tolist(), [], []
+    for found in find_giveaways(cohort, [name for name in names if name not in skipped]):
         if found.column not in in_use:
             unused += [found.column] * found.certain
         elif not found.certain:
@@ -125,13 +125,13 @@ def _giveaways(cohort: Cohort) -> Iterator[Finding]:
             message = f"{found.column} {found.reason}. Leave it out, unless it is known before the outcome."
             yield Finding(code=GIVEAWAY, severity="problem", columns=(found.column,), message=message)
     if doubtful:
-        names = tuple(found.column for found in doubtful)
-        what = doubtful[0].reason if len(names) == 1 else "separate the outcomes almost perfectly"
+        strong = tuple(found.column for found in doubtful)
+        what = doubtful[0].reason if len(strong) == 1 else "separate the outcomes almost perfectly"
         message = (
-            f"{listed(names)} {what}. That may be real, so nothing was left out. Check that the measurements "
+            f"{listed(strong)} {what}. That may be real, so nothing was left out. Check that the measurements "
             "came before the outcome, and that the two groups were not processed apart."
         )
-        yield Finding(code="very_strong", severity="caution", columns=names, message=message)
+        yield Finding(code="very_strong", severity="caution", columns=strong, message=message)
     if unused:
         verb = "restates the outcome and is" if len(unused) == 1 else "restate the outcome and are"
         message = f"{listed(unused)} {verb} not used to predict it."
@@ -141,7 +141,9 @@ def _giveaways(cohort: Cohort) -> Iterator[Finding]:
 def _confounding(cohort: Cohort) -> Iterator[Finding]:
     """Whether the study, or without one a column named like a batch, predicts the outcome."""
     study, event = cohort.roles.study, cohort.y[cohort.counted] == 1
-    for column in [study] if study else [n for n in cohort.table.columns if _BATCH.search(n.lower())]:
+    for column in (
+        [study] if study else [n for n in cohort.table.columns.tolist() if _BATCH.search(n.lower())]
+    ):
         groups = cohort.labels(column)[cohort.counted].fillna("").to_numpy()
         counts = pd.crosstab(groups, event)
         rates = counts[True] / counts.sum(axis=1)
@@ -158,8 +160,8 @@ def _confounding(cohort: Cohort) -> Iterator[Finding]:
         else:
             advice = f"Make {column} the study column, so that no signature scores by recognising it."
         message = (
-            f"The event rate runs from {rates.min():.0%} to {rates.max():.0%} across {column}, which alone "
-            f"gives an apparent AUROC of {area:.2f}. {advice}"
+            f"The event rate runs from {rates.min():.0%} to {rates.max():.0%} between the values of {column}, "
+            f"which alone gives an apparent AUROC of {area:.2f}. {advice}"
         )
         severity: Severity = "problem" if complete else "caution"
         yield Finding(code="study_confounding", severity=severity, columns=(column,), message=message)

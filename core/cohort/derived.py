@@ -38,7 +38,7 @@ def from_threshold(cohort: Cohort, step: OutcomeFromThreshold) -> tuple[Cohort, 
 
 def from_sofa(cohort: Cohort, step: OutcomeFromSofa) -> tuple[Cohort, str]:
     """A gap next to low scores is taken for recovery. One that could complete a run leaves MODS unknown."""
-    names = cohort.table.columns
+    names = cohort.table.columns.tolist()
     starred = (n for given in step.columns for n in names if given.endswith("*") and n.startswith(given[:-1]))
     columns = [*(given for given in step.columns if not given.endswith("*")), *starred] or [*step.columns]
     sofa, days = _daily_scores(cohort, columns)
@@ -63,7 +63,7 @@ def from_sofa(cohort: Cohort, step: OutcomeFromSofa) -> tuple[Cohort, str]:
 
 def daily_sofa_columns(cohort: Cohort) -> list[str]:
     """The columns named like a day's SOFA score, or a long table's one SOFA column."""
-    names = [name for name in cohort.table.columns if "sofa" in name.lower()]
+    names = [name for name in cohort.table.columns.tolist() if "sofa" in name.lower()]
     daily = [name for name in names if _DAILY_SOFA.fullmatch(name)]
     return daily or (names[:1] if cohort.roles.time and cohort.roles.patient else [])
 

@@ -31,7 +31,10 @@ def identify(draft: Draft, names: v.Names, options: ReadOptions) -> Roles:
     patient = choose(options.patient, names.like(v.PATIENT) + numbered)
     samples = names.like(v.SAMPLE)
     if not patient and options.patient is None:
-        patient = choose(None, [name for name in samples if not _distinct(table, name, study)])
+        shared = [
+            name for name in samples if v.words(name) == "id" or table[name].dropna().duplicated().any()
+        ]
+        patient = choose(None, [name for name in shared if not _distinct(table, name, study)])
     first = [name for name in text_columns(table.iloc[:, :1]) if len(table) > 2 or not patient]
     sample = choose(options.id, [name for name in samples + first if _distinct(table, name, study)])
     for name in filter(None, [study, patient, sample]):

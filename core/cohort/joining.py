@@ -65,6 +65,8 @@ def join(left: Draft, right: Draft, link: Link) -> Draft:
     found = ours.isin(theirs).to_numpy()
     table, joined = left.table, replace(left, log=list(left.log))
     joined.absorb(right)
+    if right.kind == "series":
+        joined.name = right.name
     joined.note(
         "joined", f"Joined {counted(found.sum(), 'row')} of {left.name} to {right.name} by {link.right}."
     )
@@ -84,9 +86,8 @@ def join(left: Draft, right: Draft, link: Link) -> Draft:
             added = added.rename(columns={name: f"{name} ({right.name})"})
             joined.note("renamed", f"Both files have {name}: one is now {name} ({right.name}).", [name])
     joined.table = pd.concat([added, table], axis=1)
-    if left.measured is not None and right.measured is None and len(numbers := numeric_columns(added)):
-        message = f"Not used as markers, being from the sample sheet: {listed(numbers)}."
-        joined.note("sheet_columns", message, numbers)
+    if left.measured is not None and right.measured is None and len(numeric_columns(added)):
+        joined.note("sheet_columns", f"Took the markers from {left.name} only, and none from {right.name}.")
     if left.measured is not None and right.measured is not None:
         joined.measured = list(dict.fromkeys(left.measured + right.measured))
     return joined

@@ -1,5 +1,6 @@
 """Proposes the outcome, comparators, covariates and markers. In doubt, a column is not a marker."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -87,7 +88,7 @@ def propose_roles(
     claim(list(filter(None, [severity])))
     scores = [name for name in names.like(v.HIGHER_IS_WORSE, v.LOWER_IS_WORSE, v.SCORE) if name in numeric]
     later = [name for name in names.like(v.LATER) if not v.means(name, v.LOWER_IS_WORSE)]
-    later += [name for name in scores if v.means(name, v.AFTER_BASELINE)]
+    later += _after_baseline(scores)
     claim(later, "later_outcomes", "being known only later")
     claim(_in_mixed_units(table), "mixed_units", "having more than one unit")
     scores = claim(scores + [name for name in names.like(v.IL6) if name in numeric])
@@ -140,6 +141,16 @@ def with_comparators(cohort: Cohort, columns: list[str], options: ReadOptions) -
 
 def _noted(cohort: Cohort, code: str, message: str, columns: list[str]) -> Cohort:
     return cohort.but(log=(*cohort.log, Change(code=code, message=message, columns=tuple(columns))))
+
+
+def _after_baseline(scores: list[str]) -> list[str]:
+    """Scores from later in the stay: named as such, or all but the first of a series such as SOFA_1, SOFA_2."""
+    series: dict[str, list[str]] = {}
+    for name in sorted(scores, key=lambda name: [int(number) for number in re.findall(r"\d{1,9}", name)]):
+        if re.search(r"\d", name) and not v.means(name, r"^(apache|saps|ps|news|pelod|prism) \d+$"):
+            series.setdefault(re.sub(r"\d+", "", name), []).append(name)
+    repeated = [name for names in series.values() for name in names[1:]]
+    return repeated + [name for name in scores if v.means(name, v.AFTER_BASELINE)]
 
 
 def _graded(table: pd.DataFrame, column: str) -> bool:

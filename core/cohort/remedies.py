@@ -44,9 +44,10 @@ def undo_remedy(cohort: Cohort, code: str, columns: tuple[str, ...] = ()) -> Coh
 
 def waived(cohort: Cohort, entries: list[Remedy]) -> Cohort:
     """Mark these remedies as undone, for the present outcome."""
+    chosen = set(entries)
     undone = {"undone": True, "outcome": cohort.roles.outcome}
     log = [
-        e.but(**undone, message=f"{e.reason} The remedy was undone.") if e in entries else e
+        e.but(**undone, message=f"{e.reason} The remedy was undone.") if e in chosen else e
         for e in cohort.log
     ]
     return cohort.but(log=tuple(log))
@@ -86,7 +87,7 @@ def _without_giveaways(cohort: Cohort) -> Cohort:
                     code=GIVEAWAY,
                     columns=(name,),
                     reason=reason,
-                    message=f"{reason} It would give {roles.outcome} away, so it is not used as a {role}.",
+                    message=f"{reason} It is not used as a {role}.",
                     outcome=roles.outcome,
                     role=role,
                     direction=roles.comparators.get(name, "higher"),
@@ -128,9 +129,9 @@ def _duplicates_grouped(cohort: Cohort) -> Cohort:
         return cohort
     former = patient_column(cohort)
     cohort = with_row_numbers(cohort)
-    column = earlier[0].columns[0] if earlier else free_name(cohort, "same patient as")
+    column = earlier[0].columns[0] if earlier else free_name(cohort, "patient group")
     examples = listed((" = ".join(cohort.ids[rows[:3]]) for rows in sets), 4)
-    reason = f"Some rows hold the same measurements as another ({cohort.roles.id or former} {examples})."
+    reason = f"Some rows repeat another's measurements: {cohort.roles.id or former} {examples}."
     if any(len(set(cohort.y[rows][~np.isnan(cohort.y[rows])])) > 1 for rows in sets):
         reason += " Some of them disagree on the outcome, and count once under each: check the source."
     message = f"{reason} Duplicates stay in one fold and count once."

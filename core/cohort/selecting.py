@@ -61,8 +61,8 @@ def keep_times(cohort: Cohort, step: KeepTimes) -> tuple[Cohort, str]:
     if column := cohort.roles.time:
         return filter_rows(cohort, Filter(column=column, values=(*times,)))
     markers = tuple(name for name, (_, time) in split_time_suffix(cohort.markers).items() if time in times)
-    kept = counted(len(markers), "marker")
-    message = f"Kept the {kept} measured at {listed(times)}, of {len(cohort.markers):,}."
+    before = counted(len(cohort.markers), "marker")
+    message = f"Kept {len(markers):,} of {before}: those measured at {listed(times)}."
     return cohort.but(roles=cohort.roles.but(markers=markers)), message
 
 
@@ -94,9 +94,10 @@ def _keep(
         raise UserError(f"There are no samples {why}, so nothing would be left. The cohort is unchanged.")
     same_study = True if cohort.studies is None else np.isin(cohort.studies, pd.unique(cohort.studies[kept]))
     anchors = cohort.controls & spared & same_study & ~kept
-    message = f"Kept the {counted(int(kept.sum()), 'sample')} {why}, of {len(kept):,}"
+    tested = int((kept | ~(cohort.controls & spared)).sum())
+    message = f"Kept {int(kept.sum()):,} of {counted(tested, 'sample')}: those {why}"
     if anchors.any():
-        message += f", and {counted(int(anchors.sum()), 'healthy control')}"
+        message += f". Their {counted(int(anchors.sum()), 'healthy control')} stayed too"
     if untested := int((blank & ~kept & ~cohort.controls).sum()):
         message += f". Of those left out, {untested:,} had no value"
     if not (kept | anchors).all():

@@ -9,6 +9,7 @@ from markerscope.core.cohort.cohort import Change, Cohort
 from markerscope.core.cohort.findings import GIVEAWAY
 from markerscope.core.cohort.remedies import undo_remedy, with_remedies
 from markerscope.core.cohort.steps import Step
+from markerscope.core.cohort.vocabulary import find_column
 from markerscope.core.errors import listed
 
 _SHAPED = "shaped"
@@ -39,6 +40,8 @@ def preview(cohort: Cohort, step: Step) -> str:
 
 
 def _applied(cohort: Cohort, step: Step) -> tuple[Cohort, str]:
+    if column := getattr(step, "column", None):
+        step = step.but(column=find_column(cohort.table, column, cohort.name))
     shaped, message = _APPLY[type(step)](cohort, step)
     if isinstance(step, kinds.SetRoles) and "comparators" in step.changes:
         return shaped, message

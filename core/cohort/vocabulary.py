@@ -42,9 +42,7 @@ LATER = (
     r"|\b(time|days?|hours) (to|until|of death|on|in)\b|\bdeath( (day|time))?$|^os( |$)|^(icu|itu)$"
     r"|\b(icu|itu|hospital|vent\w*) (days?|hours|time)$"
 )
-HIGHER_IS_WORSE = (
-    r"\b(q?sofa|n?iss|apache\w*|saps\w*|news|mews|curb|psi|pelod|prism|meld|wfns|cvi|euroscore)\b"
-)
+HIGHER_IS_WORSE = r"\b(q?sofa(d|day|score)?|n?iss|apache\w*|saps\w*|news|mews|curb|psi|pelod|prism|meld|wfns|cvi|euroscore)\b"
 LOWER_IS_WORSE = r"\b(ps 1\d|triss|gcs|glasgow coma|rts|karnofsky|mmse|probability of survival)\b"
 SCORE = r"\bscore\b"
 IL6 = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from markerscope.core.arrays import Mask
+from markerscope.core.arrays import Floats, Mask
 from markerscope.core.cohort.cohort import Cohort, time_order
 from markerscope.core.cohort.editing import levels
 from markerscope.core.errors import UserError
@@ -69,7 +69,7 @@ def _lines(cohort: Cohort, column: str, masks: list[Mask]) -> Iterator[list[str]
     if pd.api.types.is_numeric_dtype(values) and values.nunique() > 2:
         parts = [values[rows].dropna().to_numpy(dtype=np.float64) for rows in masks]
         test = mann_whitney(parts[1], parts[2]) if len(parts) == 3 else kruskal_wallis(parts[1:])
-        yield [f"{column}, median [IQR]", *map(_median, parts), missing, *_result(test)]
+        yield [f"{column}, median [IQR]", *_medians(parts), missing, *_result(test)]
         return
     labels = cohort.labels(column)
     seen = set(labels[masks[0]])
@@ -87,18 +87,19 @@ def _lines(cohort: Cohort, column: str, masks: list[Mask]) -> Iterator[list[str]
         yield [f"\N{EM SPACE}{name}", *cells, "", "", ""]
 
 
-def _median(values: np.ndarray) -> str:
-    """To three significant figures, and more where the quartiles would otherwise look alike."""
-    if not len(values):
-        return "–"
-    low, middle, high = quartiles = np.percentile(values, [25, 50, 75])
-    size = min(np.abs(quartiles).max(), 10 * (high - low) or np.inf) or 1
+def _medians(parts: list[Floats]) -> list[str]:
+    """To three significant figures, or more where the quartiles would look alike; the first part decides."""
+    if not len(parts[0]):
+        return ["–"] * len(parts)
+    quartiles = np.array([np.percentile(part, [50, 25, 75]) if len(part) else [np.nan] * 3 for part in parts])
+    size = min(np.abs(quartiles[0]).max(), 10 * np.ptp(quartiles[0]) or np.inf) or np.abs(parts[0]).max() or 1
     decimals = max(0, 2 - int(np.floor(np.log10(size))))
-    while decimals and np.allclose(
-        quartiles.round(decimals - 1), quartiles.round(decimals), rtol=1e-12, atol=0
+    while decimals and np.array_equal(
+        quartiles.round(decimals - 1), quartiles.round(decimals), equal_nan=True
     ):
         decimals -= 1
-    return f"{middle:,.{decimals}f} [{low:,.{decimals}f} to {high:,.{decimals}f}]"
+    pattern = "{:,.#f} [{:,.#f} to {:,.#f}]".replace("#", str(decimals))
+    return ["–" if np.isnan(row[0]) else pattern.format(*row) for row in quartiles]
 
 
 def _result(test: GroupTest) -> tuple[str, str]:

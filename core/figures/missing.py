@@ -64,7 +64,7 @@ def missing_figure(cohort: Cohort) -> go.Figure:
         figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, name=label)
         start += len(part) + 0.015 * len(absent)
     return figure.update_layout(
-        xaxis={"showticklabels": False, "showgrid": False},
+        xaxis={"showticklabels": False, "ticks": "", "showgrid": False},
         yaxis={"autorange": "reversed", "showgrid": False, "type": "category", "dtick": 1},
         legend={
             "orientation": "h",

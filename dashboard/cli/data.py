@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from markerscope.core.cohort.options import ReadOptions
-from markerscope.core.cohort.roles import Direction
 from markerscope.core.errors import Question, UserError, listed
 from markerscope.dashboard.cli.output import progress_bar
+from markerscope.dashboard.cli.shaping import shaping_options, take_steps
 
 if TYPE_CHECKING:
     from markerscope.core.cohort.cohort import Cohort
+    from markerscope.core.cohort.options import ReadOptions
     from markerscope.core.cohort.plan import Plan
+    from markerscope.core.cohort.roles import Direction
+    from markerscope.core.cohort.steps import Step
 
 # For each field of ReadOptions: its flag, what the flag takes, and its help.
 FLAGS: dict[str, tuple[str, str | tuple[str, ...], str]] = {
@@ -48,20 +50,24 @@ FLAGS: dict[str, tuple[str, str | tuple[str, ...], str]] = {
 class Reader:
     """Opens DATA as the shared options say."""
 
-    options: ReadOptions
+    options: "ReadOptions"
     seed: int | None
     jobs: int | None
+    steps: "tuple[Step, ...]" = ()
 
     @property
-    def direction(self) -> dict[str, Direction]:
+    def direction(self) -> "dict[str, Direction]":
         return self.options.direction
 
     def open(
         self, *data: str, plan: "Plan | None" = None, need_outcome: bool = True, ask_outcome: bool = False
     ) -> "Cohort":
         """The command line wins over `plan`. An unclear outcome is an error if it is needed or asked for."""
+        from markerscope.core.cohort.plan import Plan
         from markerscope.data_samples.cohorts import open_cohort
 
+        plan = plan or Plan()
+        plan = plan.but(steps=(*plan.steps, *(step for step in self.steps if step not in plan.steps)))
         try:
             with progress_bar() as progress:
                 cohort = open_cohort(
@@ -90,7 +96,7 @@ def with_flag(question: Question) -> str:
     return f"{question} Add {FLAGS[question.option][0]} {answer}."
 
 
-def flags(options: ReadOptions) -> list[str]:
+def flags(options: "ReadOptions") -> list[str]:
     """The arguments that give these options."""
     arguments = []
     for field, value in options.given().items():
@@ -105,11 +111,14 @@ def cohort_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def run(*, seed: int | None, jobs: int | None, **arguments: Any) -> Any:
+        from markerscope.core.cohort.options import ReadOptions
+
+        steps = take_steps(arguments)
         values = {field: arguments.pop(f"read_{field}") for field in FLAGS}
         for field in ("direction", "only"):
             values[field] = dict(_pair(field, text) for text in values[field])
         options = ReadOptions.checked({field: value for field, value in values.items() if value is not None})
-        return command(reader=Reader(options, seed, jobs), **arguments)
+        return command(reader=Reader(options, seed, jobs, steps), **arguments)
 
     options = [
         click.option(
@@ -117,7 +126,7 @@ def cohort_options(command: Callable[..., Any]) -> Callable[..., Any]:
             f"read_{field}",
             type=click.Choice(takes) if isinstance(takes, tuple) else str,
             metavar=None if isinstance(takes, tuple) else takes,
-            multiple=isinstance(getattr(ReadOptions(), field), tuple | dict),
+            multiple=text.endswith("Repeatable."),
             help=text,
         )
         for field, (flag, takes, text) in FLAGS.items()
@@ -126,7 +135,7 @@ def cohort_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", help="The random seed."),
         click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="The most cores to use."),
     ]
-    decorated: Callable[..., Any] = run
+    decorated: Callable[..., Any] = shaping_options(run)
     for option in reversed(options):
         decorated = option(decorated)
     return decorated

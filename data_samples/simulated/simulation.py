@@ -33,7 +33,7 @@ class Simulation:
 
 def simulated_cohort(name: str, columns: dict[str, Any], roles: Roles) -> Cohort:
     table = pd.DataFrame(columns)
-    table = table.astype(dict.fromkeys(table.select_dtypes("integer"), float))
+    table = table.astype(dict.fromkeys(table.select_dtypes("integer"), float)).copy()  # in one block
     return Cohort(name, table, roles, sources=(name,), credit="Simulated by markerscope.", simulated=True)
 
 

@@ -30,7 +30,7 @@ def long_table():
 @pytest.mark.parametrize(
     ("column", "test", "values", "query"),
     [
-        ("age", ">=", (65,), "age >= 65"),
+        ("Age", ">=", (65,), "age >= 65"),
         ("age", "between", ("60", 30), "30 <= age <= 60"),
         ("age", "in", ("50.0",), "age == 50"),
         ("study", "in", ("s01", "S02"), "study in ['S01', 'S02']"),

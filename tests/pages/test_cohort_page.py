@@ -116,7 +116,8 @@ def test_a_remedy_is_undone_and_restored():
 
 
 def test_roles_among_20_000_markers():
-    page = Page(simulated(40, 20_000), "Roles")
+    wide = simulated(40, 20_000)
+    page = Page(wide.but(table=wide.table.copy()), "Roles")
     assert page.app.button(key="apply-roles").disabled
     assert max(len(widget.options) for widget in [*page.app.selectbox, *page.app.multiselect]) < 500
     page.set("text_input", "Find a column", "m19999, m19998")

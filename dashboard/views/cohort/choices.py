@@ -1,9 +1,9 @@
 """Lists of columns for the editors, kept short in a cohort with thousands of markers."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
@@ -19,9 +19,8 @@ class Choices:
     def __init__(self, cohort: Cohort, key: str) -> None:
         self.key = key
         self.numeric = set(numeric_columns(cohort.table).tolist())
-        columns = cohort.table.columns
-        clinical = ~columns.isin(cohort.markers) & ~columns.isin(self.numeric - set(cohort.roles.columns()))
-        self._names = [*columns[clinical].tolist(), *columns[~clinical].tolist()]
+        columns, named = cohort.table.columns.tolist(), set(cohort.roles.but(markers=()).columns())
+        self._names = sorted(columns, key=lambda name: name in self.numeric and name not in named)
         if len(columns) > _MOST_LISTED:
             text = st.text_input(
                 "Find a column",
@@ -52,6 +51,5 @@ class Choices:
         )
 
     def _listed(self, chosen: Iterable[str], among: set[str] | None) -> list[str]:
-        names = pd.Index(self._names)
-        shown = (names if among is None else names[names.isin(among)])[:_MOST_LISTED].tolist()
-        return list(dict.fromkeys([*shown, *chosen]))
+        allowed = (name for name in self._names if among is None or name in among)
+        return list(dict.fromkeys([*islice(allowed, _MOST_LISTED), *chosen]))

@@ -63,9 +63,14 @@ def missing(workspace: Workspace, cohort: Cohort) -> None:
     )
     chart(figure, "missing-values", data=lambda: shares.rename_axis("column").reset_index())
     names = {"missing": "Missing", "with_event": "With the event", "without_event": "Without the event"}
-    frame = shares.rename(columns=names | {"telling": "Predicts the outcome"}).rename_axis("Column")
+    frame = shares.rename(columns=names | {"telling": "Telling"}).rename_axis("Column")
+    telling = st.column_config.CheckboxColumn(help="Whether having a value at all predicts the outcome.")
     percent = st.column_config.NumberColumn(format="percent", step=0.001)
-    table(frame, "missing-by-column", column_config=dict.fromkeys(names.values(), percent))
+    table(
+        frame,
+        "missing-by-column",
+        column_config=dict.fromkeys(names.values(), percent) | {"Telling": telling},
+    )
 
 
 def sample_size(workspace: Workspace, cohort: Cohort) -> None:
@@ -80,10 +85,10 @@ def sample_size(workspace: Workspace, cohort: Cohort) -> None:
     rate = min(max(100 * cohort.events / cohort.n, 0.01), 99.99)
     percent = third.number_input("Event rate (%)", 0.01, 99.99, rate, 1.0, "%.1f", key=f"{key}-rate")
     needed = riley(parameters=parameters, prevalence=percent / 100, auc=auc)
-    verdict = "enough" if cohort.n >= needed.n else "too few: treat its risks as provisional"
+    verdict = "**enough**" if cohort.n >= needed.n else "**too few**: treat its risks as provisional"
     place.markdown(
         f"A model of {counted(parameters, 'marker')} needs at least **{needed.n:,} patients**, "
-        f"{needed.events:,} with the event. This cohort has {cohort.n:,}, which is **{verdict}**."
+        f"{needed.events:,} with the event. This cohort has {cohort.n:,}, which is {verdict}."
     )
     met = [cohort.n >= n for n in needed.by_criterion]
     frame = pd.DataFrame({"Criterion": CRITERIA, "Patients needed": needed.by_criterion, "Met": met})
@@ -95,7 +100,7 @@ def sample_size(workspace: Workspace, cohort: Cohort) -> None:
     note = "The criteria are those of Riley et al. (2020), for markers chosen in advance."
     if len(cohort.markers) > parameters:
         every = riley(parameters=len(cohort.markers), prevalence=percent / 100, auc=auc)
-        note += f" Choosing them from {len(cohort.markers):,} candidates here can need up to {every.n:,} patients."
+        note += f" Choosing them from these {len(cohort.markers):,} can need up to {every.n:,} patients."
     st.caption(note)
 
 

@@ -10,19 +10,19 @@ from markerscope.core.cohort.steps import UndoRemedy
 from markerscope.core.errors import listed
 from markerscope.dashboard.views.cohort.history import apply, state_key
 from markerscope.dashboard.widgets.background import background
-from markerscope.dashboard.widgets.layout import answer
+from markerscope.dashboard.widgets.layout import Tone, answer
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 
-_SHOWN = 4
+_SHOWN, _MOST = 4, 60
 _TITLES = {
     GIVEAWAY: "Gives away the outcome",
     REPEATED_PATIENTS: "Repeated patients",
     DUPLICATE_ROWS: "Duplicate rows",
     "very_strong": "Suspiciously strong",
-    "study_confounding": "Outcome tied to study",
+    "study_confounding": "Outcome tied to study or batch",
     "informative_missingness": "Missing values predict the outcome",
-    "few_events": "Few events",
+    "few_events": "Small numbers",
     "order": "Sorted by outcome",
     "no_outcome": "No outcome",
 }
@@ -37,8 +37,8 @@ def show(workspace: Workspace, cohort: Cohort) -> None:
         return
     worries = [finding for finding in findings if finding.severity != "note"]
     grave = any(finding.severity == "problem" for finding in worries)
-    tone = "caution" if grave or not cohort.n else "neutral" if worries else "good"
-    answer(f"{_who(cohort)}{_verdict(cohort, worries)}.", tone)  # type: ignore[arg-type]
+    tone: Tone = "caution" if grave or not cohort.n else "neutral" if worries else "good"
+    answer(f"{_who(cohort)}{_verdict(cohort, worries)}.", tone)
     if not findings:
         return
     with st.container(border=True):
@@ -46,8 +46,10 @@ def show(workspace: Workspace, cohort: Cohort) -> None:
             _finding(workspace, cohort, finding, position)
         if len(findings) > _SHOWN:
             with st.expander(counted(len(findings) - _SHOWN, "more finding")):
-                for position, finding in enumerate(findings[_SHOWN:], _SHOWN):
+                for position, finding in enumerate(findings[_SHOWN:_MOST], _SHOWN):
                     _finding(workspace, cohort, finding, position)
+                if len(findings) > _MOST:
+                    st.caption("The import log lists every other column that was left out.")
 
 
 def _who(cohort: Cohort) -> str:
@@ -72,8 +74,10 @@ def _verdict(cohort: Cohort, worries: list[Finding]) -> str:
 def _finding(workspace: Workspace, cohort: Cohort, finding: Finding, position: int) -> None:
     applied = finding.remedy == "applied"
     badge = ":green-badge[Dealt with]" if applied else _BADGES[finding.severity]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"{badge} **{_TITLES[finding.code]}.** {md(finding.message)}", width="stretch")
-        label = "Put it back" if finding.code == GIVEAWAY else "Count separately"
-        if applied and st.button(label, key=f"undo-remedy-{position}", icon=":material/undo:"):
+    text, action = st.columns([5, 1], vertical_alignment="center") if applied else (st.container(), None)
+    text.markdown(f"{badge} **{_TITLES[finding.code]}.** {md(finding.message)}")
+    if action:
+        label = "Put it back" if finding.code == GIVEAWAY else "Count apart"
+        place = action.container(horizontal_alignment="right")
+        if place.button(label, key=f"undo-remedy-{position}", icon=":material/undo:", type="tertiary"):
             apply(workspace, cohort, UndoRemedy(code=finding.code, columns=finding.columns))

@@ -54,11 +54,11 @@ def show(workspace: Workspace, cohort: Cohort) -> None:
             help="Every page uses the cohort as changed here, and recipes keep these steps.",
         )
         for position, message in enumerate(step_messages(cohort)):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"{position + 1}\\. {md(message)}", width="stretch")
-                undo = position >= fixed and st.button(
-                    "Undo", key=f"undo-step-{position}", icon=":material/undo:", type="tertiary"
-                )
+            text, action = st.columns([5, 1], vertical_alignment="center")
+            text.markdown(f"{position + 1}\\. {md(message)}")
+            undo = position >= fixed and action.container(horizontal_alignment="right").button(
+                "Undo", key=f"undo-step-{position}", icon=":material/undo:", type="tertiary"
+            )
             if undo:
                 with explained():
                     workspace.update(_replayed(original, (*steps[fixed:position], *steps[position + 1 :])))

@@ -28,22 +28,21 @@ _ROWS = {
 def show(workspace: Workspace, cohort: Cohort) -> None:
     roles, key = cohort.roles, f"roles-{state_key(cohort)}"
     choices = Choices(cohort, key)
-    left, right = st.columns(2, gap="large")
+    wanted = _outcome(cohort, choices) | _comparators(cohort, choices)
+    help = "Age, sex and the like: described and adjusted for, but not markers."
+    wanted["covariates"] = tuple(choices.many("Covariates", roles.covariates, help=help))
+    markers, (left, right) = set(cohort.markers), st.columns(2)
     with left:
-        wanted = _outcome(cohort, choices) | _comparators(cohort, choices)
-        help = "Age, sex and the like: described and adjusted for, but not markers."
-        wanted["covariates"] = tuple(choices.many("Covariates", roles.covariates, help=help))
-        markers = set(cohort.markers)
-        dropped = choices.many("Markers to leave out", among=markers)
-        added = choices.many("Columns to add as markers", among=choices.numeric - markers)
-        st.caption(md(f"{counted(len(markers), 'marker')} now: {listed(cohort.markers) or 'none'}."))
+        help = md(f"There are {counted(len(markers), 'marker')} now: {listed(cohort.markers) or 'none'}.")
+        dropped = choices.many("Markers to leave out", among=markers, help=help)
     with right:
-        for pair in (("id", "patient"), ("study", "time")):
-            for role, column in zip(pair, st.columns(2), strict=True):
-                with column:
-                    wanted[role] = choices.one(_ROWS[role][0], getattr(roles, role), help=_ROWS[role][1])
-        wanted |= _control(cohort, choices)
-        wanted["severity"], order = _severity(cohort, choices)
+        added = choices.many("Columns to add as markers", among=choices.numeric - markers)
+    for pair in (("id", "patient"), ("study", "time")):
+        for role, column in zip(pair, st.columns(2), strict=True):
+            with column:
+                wanted[role] = choices.one(_ROWS[role][0], getattr(roles, role), help=_ROWS[role][1])
+    wanted |= _control(cohort, choices)
+    wanted["severity"], order = _severity(cohort, choices)
     changes = {role: value for role, value in wanted.items() if value != getattr(roles, role)}
     if "outcome" in changes:
         changes["event"] = wanted["event"]
@@ -107,14 +106,15 @@ def _control(cohort: Cohort, choices: Choices) -> dict[str, Any]:
 
 def _severity(cohort: Cohort, choices: Choices) -> tuple[str | None, tuple[str, ...]]:
     """The column, and its grades if their order is to change."""
-    column = choices.one(
-        "Severity", cohort.roles.severity, help="Grades or a number, for trends across severity."
-    )
+    left, right = st.columns(2)
+    with left:
+        help = "Grades or a number, for trends across severity."
+        column = choices.one("Severity", cohort.roles.severity, help=help)
     if column is None or cohort.table[column].nunique() > _MOST_LEVELS / 10:
         return column, ()
     grades = levels(cohort, column)
     current = grades if is_ordered(cohort.table[column]) else []
-    order = st.multiselect(
+    order = right.multiselect(
         "Grades, mildest first",
         grades,
         current,

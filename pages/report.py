@@ -1,0 +1,3 @@
+from markerscope.dashboard.widgets.layout import open_page
+
+open_page("report")
