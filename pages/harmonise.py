@@ -1,6 +1,6 @@
 import streamlit as st
 
-from markerscope.core.explore.preview import preview
+from markerscope.core.explore.preview import harmonise
 from markerscope.dashboard import navigation
 from markerscope.dashboard.views.harmonise import choices, pictures
 from markerscope.dashboard.widgets.background import background
@@ -18,7 +18,10 @@ explanation = choices.show(workspace, cohort)
 recipe = workspace.recipe
 key = (cohort.hash, recipe.normalise, recipe.harmonise)
 result = background(
-    workspace, ("harmonise", *key), "Harmonising", lambda progress: preview(cohort, recipe, progress=progress)
+    workspace,
+    ("harmonise", *key),
+    "Harmonising",
+    lambda progress: harmonise(cohort, recipe, progress=progress),
 )
 if result:
     with headline:

@@ -56,7 +56,7 @@ class Preview:
         return table
 
 
-def preview(cohort: Cohort, recipe: Recipe | None = None, *, progress: Progress = silent) -> Preview:
+def harmonise(cohort: Cohort, recipe: Recipe | None = None, *, progress: Progress = silent) -> Preview:
     """The cohort before and after the recipe's preprocessing, with the share of variance due to study.
 
     Standardising and ComBat bring that share to about zero by construction, so a low share afterwards is no

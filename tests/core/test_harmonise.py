@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from markerscope.core import Recipe, UserError
-from markerscope.core.explore.preview import preview
+from markerscope.core.explore.preview import harmonise
 from markerscope.core.explore.study_effects import study_effects
 from markerscope.core.preprocess.frozen import FrozenHarmonisation
 from markerscope.core.preprocess.harmonise import Harmoniser, NeedsReference, choose_harmonisation
@@ -245,7 +245,7 @@ def test_the_preview_shows_what_other_pages_get_and_lists_the_exceptions():
     values[rows["studies"] == "S0", 1] = 5
     values[rows["studies"] == "S1", 2] = np.nan
     cohort, recipe = as_cohort(values, rows), Recipe(harmonise="coconut")
-    result = preview(cohort, recipe)
+    result = harmonise(cohort, recipe)
     assert result.after.hash == prepared(cohort, recipe).hash != cohort.hash
     assert result.effects[1].share < 0.2 < 0.4 < result.effects[0].share
     assert [note.split(": ")[1] for note in result.notes] == ["S2.", "S3.", "m1.", "m2."]
