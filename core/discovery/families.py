@@ -89,7 +89,8 @@ class NetworkSweep:
         fits = train_network(
             design.z, design.y, design.weights(), self.start(design.p), self.rate, self.decay, self.epochs
         )
-        return design.in_own_units(np.arange(design.p), fits[:, -1] - logit(design.prevalence), fits[:, :-1])
+        fits[:, -1] -= logit(design.prevalence)
+        return design.in_own_units(np.arange(design.p), np.roll(fits, 1, axis=1))
 
     def describe(self, index: int) -> str:
         return f"{self.hidden} hidden units, rate {self.rate:g}, decay {self.decay:g}, {self.epochs[index]} epochs"

@@ -8,6 +8,7 @@ from scipy.special import entr
 
 from markerscope.core.arrays import Floats, Ints, Mask
 from markerscope.core.discovery.logistic import Design, LinearModels
+from markerscope.core.discovery.refits import cross_validated_paths
 from markerscope.core.progress import Tick, idle
 
 _CLIP = np.log(1e5 - 1)
@@ -61,19 +62,11 @@ def cross_validate_penalty(
     penalties: Floats | None = None,
     tick: Tick = idle,
 ) -> list[PenaltyCurve]:
-    """A curve for each alpha, on `rows` of `markers` (markers by patients), with a fold number for each row."""
+    """A curve for each alpha, on `rows` of `markers` (markers by patients), each of which has a fold."""
     whole = Design(markers, event, rows)
     fits = [_whole_path(whole, markers, event, rows, alpha, penalties) for alpha in alphas]
-    held_out = [np.empty((len(path), len(rows))) for path, _ in fits]
-    for fold in range(folds.max() + 1):
-        test = folds == fold
-        training = Design(markers, event, rows[~test])
-        for alpha, (path, _), out in zip(alphas, fits, held_out, strict=True):
-            tick()
-            scores = training.fit(path, alpha=alpha).predict(markers, rows[test])
-            out[: len(scores), test] = scores
-            if len(scores) < len(path):
-                out[len(scores) :, test] = scores[-1]
+    paths = [(alpha, path) for alpha, (path, _) in zip(alphas, fits, strict=True)]
+    held_out = cross_validated_paths(markers, event, rows, folds, paths, tick)
     truth = event[rows]
     losses = (
         ((out > 0) != truth).astype(float)

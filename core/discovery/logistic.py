@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from markerscope.core.arrays import Floats, Ints, Mask
-from markerscope.core.discovery.kernels.linear import design, dots, predict
+from markerscope.core.discovery.kernels.linear import design, dots, in_own_units, predict
 from markerscope.core.discovery.kernels.solver import solve_path
 
 TOLERANCE = 2e-4
@@ -75,17 +75,19 @@ class Design:
         tolerance: float = TOLERANCE,
     ) -> LinearModels:
         """A model for each penalty, falling. The path ends early once `most` markers are in."""
-        if most is None:
-            most = self.p if alpha == 0 else min(self.p, 2 * self.n + 64)
-            most += most == self.p
+        most = most or (self.p + 1 if alpha == 0 else most_active(self.n, self.p))
         weights = self.weights(balanced=balanced)
         used, path = solve_path(self.z, self.y, weights, penalties, float(alpha), hinge, tolerance, most)
-        return self.in_own_units(used[1:], path[:, 0], path[:, 1:])
+        return self.in_own_units(used[1:], path)
 
-    def in_own_units(self, columns: Ints, intercepts: Floats, standardised: Floats) -> LinearModels:
-        coefficients = standardised * self.inverse_sds[columns]
-        shifts = np.einsum("mc,c->m", coefficients, self.means[columns])
-        return LinearModels(columns, intercepts - shifts, coefficients)
+    def in_own_units(self, columns: Ints, path: Floats) -> LinearModels:
+        """Each row of `path` has an intercept, then a standardised weight for each of `columns`."""
+        return LinearModels(columns, *in_own_units(columns, path, self.means, self.inverse_sds))
+
+
+def most_active(patients: int, markers: int) -> int:
+    """Where a path with a lasso penalty is cut short: far past any model that would be chosen."""
+    return min(markers + 1, 2 * patients + 64)
 
 
 def by_marker(x: Floats) -> Floats:

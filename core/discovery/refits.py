@@ -1,50 +1,46 @@
-"""One small logistic model fitted on many training sets, in one compiled loop."""
+"""Logistic models fitted on many training sets, and applied to the patients that each leaves out."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from markerscope.core.arrays import Floats, Mask
-from markerscope.core.discovery.kernels.linear import design, kernel, predict
-from markerscope.core.discovery.kernels.solver import solve_path
-from markerscope.core.discovery.logistic import TOLERANCE
+from markerscope.core.arrays import Floats, Ints, Mask
+from markerscope.core.discovery.kernels.batches import held_out_paths
+from markerscope.core.discovery.logistic import TOLERANCE, most_active
+from markerscope.core.progress import Tick
+
+_CELLS = 200_000
+"""Values of the training sets that one compiled call may take on, so that a cancel is soon seen."""
 
 
 def refit_scores(markers: Floats, events: Mask, training: Mask, *, ridge: float = 0.0) -> Floats:
-    """Every patient's log odds under each fit (fits by patients).
+    """The log odds (fits by patients) of the patients outside each training set, and zero for the others.
 
-    `markers` is markers by patients; `events` and `training` are fits by patients. `ridge` is the penalty on
-    the summed loss, scikit-learn's 1 / C.
+    `markers` is markers by patients; `events` and `training` are fits by patients.
     """
-    return _refit(markers, events, training, float(ridge), TOLERANCE)
+    out = np.zeros((len(training), 1, 1, training.shape[1]))
+    path = np.full((1, 1), float(ridge)), np.ones(1, np.int64), np.zeros(1)
+    rows = np.arange(training.shape[1])
+    held_out_paths(markers, rows, events, training, *path, TOLERANCE, len(markers) + 1, out)
+    return out[:, 0, 0]
 
 
-@kernel
-def _refit(markers: Floats, events: Mask, training: Mask, ridge: float, tolerance: float) -> Floats:
-    fits, n = training.shape
-    scores, everyone, rows, penalty = (
-        np.empty((fits, n)),
-        np.empty(n, np.int64),
-        np.empty(n, np.int64),
-        np.empty(1),
-    )
-    for fit in range(fits):
-        count = 0
-        for i in range(n):
-            everyone[i] = rows[count] = i
-            count += training[fit, i]
-        z, means, inverse_sds = design(markers, rows[:count])
-        y, weight = np.zeros(z.shape[1]), np.zeros(z.shape[1])
-        for i in range(count):
-            y[i], weight[i] = events[fit, rows[i]], 1 / count
-        penalty[0] = ridge / count
-        used, path = solve_path(
-            z, y, weight, penalty, np.float64(0), np.bool_(False), tolerance, len(markers)
-        )
-        intercept, coefficients = np.empty(1), np.empty((1, len(used) - 1))
-        intercept[0] = path[0, 0]
-        for a in range(1, len(used)):
-            coefficients[0, a - 1] = path[0, a] * inverse_sds[used[a]]
-            intercept[0] -= coefficients[0, a - 1] * means[used[a]]
-        predicted = predict(markers, everyone, used[1:], intercept, coefficients)
-        for i in range(n):
-            scores[fit, i] = predicted[0, i]
-    return scores
+def cross_validated_paths(
+    markers: Floats, event: Mask, rows: Ints, folds: Ints, paths: Sequence[tuple[float, Floats]], tick: Tick
+) -> list[Floats]:
+    """For each alpha and its penalties, the held-out log odds (penalties by `rows`)."""
+    training = folds != np.arange(folds.max() + 1)[:, None]
+    events = np.tile(event[rows], (len(training), 1))
+    alphas = np.array([alpha for alpha, _ in paths], dtype=float)
+    lengths = np.array([len(path) for _, path in paths])
+    penalties = np.zeros((len(paths), lengths.max()))
+    for row, (_, path) in zip(penalties, paths, strict=True):
+        row[: len(path)] = path
+    most = most_active(len(rows), len(markers)) if alphas.all() else len(markers) + 1
+    out = np.empty((1, *penalties.shape, len(rows)))
+    batch = max(_CELLS // (len(rows) * len(markers)), 1)
+    for start in range(0, len(training), batch):
+        tick()
+        part = events[start : start + batch], training[start : start + batch]
+        held_out_paths(markers, rows, *part, penalties, lengths, alphas, TOLERANCE, most, out)
+    return [scores[:length] for scores, length in zip(out[0], lengths, strict=True)]

@@ -1,6 +1,6 @@
 """Ways to choose a few markers from a prepared matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -102,14 +102,15 @@ class ForwardSelector(MarkerSelector):
         fold = assign_folds(event, labels.patients[rows], self.folds, np.random.default_rng(self.seed))
         training = fold != np.arange(fold.max() + 1)[:, None]
         outcomes = np.tile(event, (len(training), 1))
+        ridge = 1 / training.sum(axis=1).mean()  # scikit-learn's C = 1
         chosen = waiting[:0]
         while len(chosen) < self.size and len(waiting):
             losses = []
             for marker in waiting:
                 tick()
                 panel = markers[np.append(chosen, marker)].take(rows, axis=1)
-                scores = refit_scores(panel, outcomes, training, ridge=1.0)
-                losses.append(log_loss(scores[fold, np.arange(len(rows))], event).sum())
+                scores = refit_scores(panel, outcomes, training, ridge=ridge).sum(axis=0)
+                losses.append(log_loss(scores, event).sum())
             best = int(np.argmin(losses))
             chosen, waiting = np.append(chosen, waiting[best]), np.delete(waiting, best)
         return chosen
@@ -138,7 +139,7 @@ class StabilitySelector(MarkerSelector):
 
     def for_search(self) -> "StabilitySelector":
         """The search only calibrates and tunes, so a tenth of the subsamples will do."""
-        return StabilitySelector(**self.get_params() | {"subsamples": max(self.subsamples // 10, 2)})
+        return replace(self, subsamples=max(self.subsamples // 10, 2))
 
 
 @dataclass(eq=False)

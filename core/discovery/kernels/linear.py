@@ -77,6 +77,19 @@ def combine(matrix: Floats, rows: Ints, count: int, weights: Floats, length: int
             out[i] += wa * matrix[ra, i] + wb * matrix[rb, i] + wc * matrix[rc, i] + wd * matrix[rd, i]
 
 
+@kernel
+def in_own_units(columns: Ints, path: Floats, means: Floats, inverse_sds: Floats) -> tuple[Floats, Floats]:
+    """Undo a design's standardising. Each row of `path` has an intercept, then a weight for each column."""
+    intercepts, coefficients = np.empty(len(path)), np.empty((len(path), len(columns)))
+    for model in range(len(path)):
+        intercept = path[model, 0]
+        for a in range(len(columns)):
+            coefficients[model, a] = path[model, a + 1] * inverse_sds[columns[a]]
+            intercept -= coefficients[model, a] * means[columns[a]]
+        intercepts[model] = intercept
+    return intercepts, coefficients
+
+
 @exact_kernel
 def predict(markers: Floats, rows: Ints, columns: Ints, intercepts: Floats, coefficients: Floats) -> Floats:
     """Linear scores (models by `rows`) from `coefficients` (models by `columns`)."""

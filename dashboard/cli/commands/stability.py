@@ -27,13 +27,13 @@ def command(
     as_json: bool,
 ) -> None:
     """Count how often LASSO and the elastic net choose each marker."""
-    from markerscope.core.discovery.compiled import warm_solver
+    from markerscope.core.discovery.compiled import warm_splits
     from markerscope.core.discovery.stability import stability
 
     cohort, settings = open_with_recipe(
         reader, data, recipe, changes, subsamples=repeats, with_scores=with_scores or None
     )
-    with running(scheduler, warm_solver) as work:
+    with running(scheduler, warm_splits) as work:
         result = stability(cohort, settings, progress=work.progress, jobs=reader.jobs)
     if as_json:
         facts = {"repeats": settings.subsamples, "simulated": cohort.simulated, "seconds": work.seconds}
