@@ -109,6 +109,8 @@ class Workspace(SavedWork):
             known = {(run.cohort.hash, run.recipe.to_json()) for run in self.runs}
             self.runs += [run for run in saved.runs if (run.cohort.hash, run.recipe.to_json()) not in known]
             self.cutoffs |= saved.cutoffs
+            self.rules = {key: rule for key, rule in self.rules.items() if key not in saved.cutoffs}
+            self.rules |= saved.rules
             self.analyses |= saved.analyses
             self.generation += 1
 
@@ -196,5 +198,6 @@ def _free_name(name: str, taken: Container[str], same: Callable[[str], bool]) ->
 def _cohorts_in(result: Any) -> list[Cohort]:
     if isinstance(result, Cohort):
         return [result]
-    parts = vars(result).values() if dataclasses.is_dataclass(result) else ()
-    return [cohort for part in parts for cohort in _cohorts_in(part)]
+    if dataclasses.is_dataclass(result):
+        result = tuple(getattr(result, part.name) for part in dataclasses.fields(result))
+    return [cohort for part in result for cohort in _cohorts_in(part)] if isinstance(result, tuple) else []

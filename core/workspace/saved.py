@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import ZipFile
 
+from pydantic import Field
+
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.discovery.result import Discovery
 from markerscope.core.discovery.results.permutation import Permutation
@@ -12,19 +14,30 @@ from markerscope.core.discovery.results.resplit import Resplit
 from markerscope.core.discovery.results.sizes import SizeCurve
 from markerscope.core.discovery.results.stability import Stability
 from markerscope.core.errors import UserError
+from markerscope.core.evaluation.cutoffs import Rule
+from markerscope.core.evaluation.validation import Validation
 from markerscope.core.recipe import Recipe
 from markerscope.core.signature import Cutoffs, Signature
-from markerscope.core.stored import write_atomically
+from markerscope.core.stored import Frozen, write_atomically
 from markerscope.core.workspace.archive import ArchiveReader, ArchiveWriter
 from markerscope.core.workspace.codec import Decoder, Encoder
 
 SUFFIX = ".markerscope"
 
-Analysis = Stability | Resplit | Permutation | SizeCurve
+Analysis = Stability | Resplit | Permutation | SizeCurve | Validation
 """The results that `analyses` may hold. A file names each by its class, so these names can't change."""
 
 _FORMAT = "markerscope.workspace"
 _VERSION = 1
+
+
+class CutoffRule(Frozen):
+    """How a score's cut-offs were set, which decides their corrected rates."""
+
+    rule: Rule | None = None
+    """None for cut-offs that were locked or set by hand."""
+    prevalence: float | None = Field(default=None, gt=0, lt=1)
+    """The user's own, in place of the cohort's."""
 
 
 @dataclass
@@ -48,6 +61,8 @@ class SavedWork:
     """Those that the user tuned, by `Scores.key`."""
     analyses: dict[str, Analysis] = field(default_factory=dict)
     """Other slow results, under keys that hold all they depend on."""
+    rules: dict[str, CutoffRule] = field(default_factory=dict)
+    """By `Scores.key`, as `cutoffs` is."""
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
