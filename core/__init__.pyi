@@ -39,7 +39,9 @@ from .genes.sets import read_gmt as read_gmt
 from .parallel import cluster as cluster
 from .presets import PRESETS as PRESETS
 from .recipe import Recipe as Recipe
+from .report.build import build_report as build_report
 from .scores import Scores as Scores
+from .scoring.apply import apply_signature as apply_signature
 from .scoring.apply import score as score
 from .scoring.options import ScoringOptions as ScoringOptions
 from .scoring.typed import weighted_sum as weighted_sum

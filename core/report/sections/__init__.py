@@ -1,0 +1,1 @@
+"""Each section of a report, as blocks made from its `Evidence`."""
