@@ -1,5 +1,8 @@
 """Small cohorts for tests."""
 
+from functools import partial
+from operator import concat
+
 import numpy as np
 import pandas as pd
 
@@ -29,3 +32,24 @@ def simulated(n=80, markers=12, *, signal=1.0, events=None, studies=0, seed=0):
     names = [f"m{j}" for j in range(markers)]
     table = pd.concat([pd.DataFrame(extra), pd.DataFrame(x, columns=names)], axis=1)
     return cohort_of(table, markers=tuple(names), **roles)
+
+
+MARKUP = "*a*_b_<b>c</b>$d$#panic()@e%{x}%s\"f'\\g`h`]![i](j){{k}}"
+
+
+def hostile():
+    """A cohort in which every name, id and label starts with = and holds markup."""
+    plain = simulated(n=90, markers=5, studies=3)
+    tagged = partial(concat, f"={MARKUP}")
+    table = plain.table.assign(id=[f"P{row}Q" for row in range(90)])
+    table = table.assign(**{name: table[name].map(tagged) for name in ("id", "y", "study")})
+    roles = Roles(
+        id=tagged("id"),
+        outcome=tagged("y"),
+        event=tagged("yes"),
+        study=tagged("study"),
+        comparators={tagged("SOFA"): "higher"},
+        covariates=(tagged("age"),),
+        markers=tuple(map(tagged, plain.markers)),
+    )
+    return Cohort(tagged("cohort"), table.rename(columns=tagged), roles, simulated=True)
