@@ -83,7 +83,7 @@ def rivals_once(name: str, seed: int) -> dict[str, float]:
 
 
 def _lasso(x: Floats, event: Floats, patients: Ints, seed: int) -> Floats:
-    """`LogisticRegressionCV` among the penalties that keep one to `SIZE` markers, at its best such penalty."""
+    """`LogisticRegressionCV` at its best penalty among those that keep one to `SIZE` markers."""
     folds = list(StratifiedGroupKFold(5, shuffle=True, random_state=seed).split(x, event, patients))
     grid = np.geomspace(1.02, 4, 30) / np.abs(x.T @ (event - event.mean())).max()
     everyone = np.arange(len(x))

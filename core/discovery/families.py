@@ -4,6 +4,7 @@ Every model scores the evidence for the event: its output less that of a model w
 folds with different shares of events can be pooled.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Protocol
@@ -20,7 +21,9 @@ _PENALTY_WORDS = {0.0: "ridge", 0.5: "elastic-net", 1.0: "lasso"}
 _WIDTHS, _RATES, _DECAYS = (2, 4, 8, 16, 32), (0.03, 0.05, 0.1, 0.2), (1e-4, 1e-3, 1e-2, 0.03, 0.1)
 _EPOCHS = np.arange(30, 211, 20)
 _WIDEST_SPREAD = 4.0
-"""The SD of log odds to which a plain fit is scaled back: beyond it, the size is an accident of separation."""
+"""The SD of log odds to which a plain fit is scaled back: any more is an accident of separation."""
+_STRONGEST_RIDGE = 3
+"""Stronger penalties flatten some folds' scores and not others', which biases the pooled AUROC downwards."""
 
 
 class Sweep(Protocol):
@@ -93,11 +96,12 @@ class NetworkSweep:
         return design.in_own_units(np.arange(design.p), np.roll(fits, 1, axis=1))
 
     def describe(self, index: int) -> str:
-        return f"{self.hidden} hidden units, rate {self.rate:g}, decay {self.decay:g}, {self.epochs[index]} epochs"
+        training = f"rate {self.rate:g}, decay {self.decay:g}, {self.epochs[index]} epochs"
+        return f"{self.hidden} hidden units, {training}"
 
 
 def sweeps(recipe: Recipe, prevalence: float) -> list[Sweep]:
-    """The recipe's configurations. Ridge penalties scale with the curvature of the loss at this prevalence."""
+    """The recipe's configurations."""
     found: list[Sweep] = []
     for family in recipe.models:
         if family == "unpenalised":
@@ -105,26 +109,27 @@ def sweeps(recipe: Recipe, prevalence: float) -> list[Sweep]:
         elif family == "mlp":
             found += _network_sweeps(recipe.configurations, recipe.seed)
         else:
-            kinds = list(product(_PENALTY_WORDS, (False, True))) if recipe.vary_penalty else [(0.0, False)]
-            counts = map(len, np.array_split(np.arange(recipe.configurations), len(kinds)))
-            for (alpha, balanced), count in zip(kinds, counts, strict=True):
-                variance = (0.25 if balanced else prevalence * (1 - prevalence)) * (
-                    4 if family == "svm" else 1
-                )
-                top, bottom = (
-                    (0.2 * variance**0.5 / alpha, 1e-4) if alpha else (30 * variance, 0.003 * variance)
-                )
-                # The middles of equal steps, so that a single configuration is a moderate one.
-                penalties = np.geomspace(top, bottom, 2 * count + 1)[1::2].copy()
-                found += [PenaltySweep(family, penalties, alpha, balanced)] if count else []
+            found += _penalty_sweeps(family, recipe, prevalence)
     return found
 
 
-def _network_sweeps(count: int, seed: int) -> list[Sweep]:
+def _penalty_sweeps(family: Family, recipe: Recipe, prevalence: float) -> Iterator[Sweep]:
+    """Penalties scale with the curvature of the loss at this prevalence."""
+    kinds = list(product(_PENALTY_WORDS, (False, True))) if recipe.vary_penalty else [(0.0, False)]
+    counts = map(len, np.array_split(np.arange(recipe.configurations), len(kinds)))
+    for (alpha, balanced), count in zip(kinds, counts, strict=True):
+        share = 0.5 if balanced else prevalence
+        curvature = share * (1 - share) * (4 if family == "svm" else 1)
+        top = 0.2 * curvature**0.5 / alpha if alpha else _STRONGEST_RIDGE * curvature
+        # The middles of equal steps, so that a single configuration is a moderate one.
+        penalties = np.geomspace(top, 1e-4 if alpha else 0.003 * curvature, 2 * count + 1)[1::2].copy()
+        if count:
+            yield PenaltySweep(family, penalties, alpha, balanced)
+
+
+def _network_sweeps(count: int, seed: int) -> Iterator[Sweep]:
     grid = list(product(_WIDTHS, _RATES, _DECAYS))
     order = np.random.default_rng(0).permutation(len(grid)).tolist()
-    starts = range(0, count, len(_EPOCHS))
-    return [
-        NetworkSweep(*grid[index], _EPOCHS[-min(count - start, len(_EPOCHS)) :], seed + index)
-        for start, index in zip(starts, order, strict=False)
-    ]
+    for start, index in zip(range(0, count, len(_EPOCHS)), order, strict=False):
+        hidden, rate, decay = grid[index]
+        yield NetworkSweep(hidden, rate, decay, _EPOCHS[-min(count - start, len(_EPOCHS)) :], seed + index)

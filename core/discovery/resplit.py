@@ -69,7 +69,7 @@ def resplit(
         jobs=jobs,
         local=True,
     )
-    return Resplit(cohort, problem.names, tuple(found))
+    return Resplit(cohort, recipe, repeats, problem.names, tuple(found))
 
 
 def _judge(shared: tuple[Mask, int, int], model: tuple[str, Floats], tick: Tick) -> SplitModel:
@@ -99,11 +99,8 @@ def nested_resplit(
     sizes = {PANEL: len(event)} | {
         f"{PANEL} + {name}": int(np.isfinite(row).sum()) for name, row in comparators.items()
     }
-    return Resplit(
-        cohort,
-        (),
-        tuple(_model(*model, real, real[:0]) for model, real in zip(sizes.items(), aucs.T, strict=True)),
-    )
+    models = (_model(*model, real, real[:0]) for model, real in zip(sizes.items(), aucs.T, strict=True))
+    return Resplit(cohort, problem.recipe, repeats, (), tuple(models))
 
 
 def _nested_split(shared: tuple[Problem, Mask, list[Floats]], split: int, tick: Tick) -> list[float]:

@@ -74,8 +74,8 @@ class CorrelationSelector(MarkerSelector):
 class ElasticNetSelector(MarkerSelector):
     """The largest coefficients at the point of an elastic-net path where `surplus` times `size` are in."""
 
-    alpha: float = 0.2
-    surplus: int = 4
+    alpha: float = 0.3
+    surplus: int = 2
 
     def choose(self, markers: Floats, labels: Labels, rows: Ints, tick: Tick) -> Ints:
         design = Design(markers, labels.event, rows)

@@ -24,16 +24,18 @@ class Subsampling:
     share: float
     folds: int
 
+    def draw(self, seed: int) -> tuple[Ints, Ints]:
+        """A stratified subsample's rows, and their folds, which are unstratified like cv.glmnet's."""
+        rng, labels = np.random.default_rng(seed), self.labels
+        rows = subsample(labels.event, labels.patients, self.share, rng)
+        return rows, assign_folds(np.zeros(len(rows), dtype=bool), labels.patients[rows], self.folds, rng)
+
 
 def choose_once(setting: Subsampling, seed: int, tick: Tick) -> Chosen:
     """On one stratified subsample, each method at the penalty with the fewest misclassified in CV."""
-    rng, labels = np.random.default_rng(seed), setting.labels
-    rows = subsample(labels.event, labels.patients, setting.share, rng)
-    # Unstratified, like cv.glmnet's.
-    folds = assign_folds(np.zeros(len(rows), dtype=bool), labels.patients[rows], setting.folds, rng)
     chosen = []
     for curve in cross_validate_penalty(
-        setting.markers, labels.event, rows, folds, alphas=ALPHAS, measure="class", tick=tick
+        setting.markers, setting.labels.event, *setting.draw(seed), alphas=ALPHAS, measure="class", tick=tick
     ):
         coefficients = curve.models.coefficients[curve.best]
         chosen.append((curve.models.columns[coefficients != 0], coefficients[coefficients != 0]))
@@ -41,7 +43,7 @@ def choose_once(setting: Subsampling, seed: int, tick: Tick) -> Chosen:
 
 
 def tally(subsamples: list[Chosen]) -> tuple[Ints, Floats]:
-    """The markers ever chosen, most often first, and their coefficients (methods by subsamples by markers)."""
+    """The markers ever chosen, commonest first, and their coefficients (methods by subsamples by markers)."""
     columns = np.unique(np.concatenate([kept for chosen in subsamples for kept, _ in chosen]))
     coefficients = np.zeros((len(ALPHAS), len(subsamples), len(columns)))
     for index, chosen in enumerate(subsamples):

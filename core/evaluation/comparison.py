@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from markerscope.core.errors import UserError
-from markerscope.core.evaluation.roc import Auroc, across_repeats, auroc, repeat_placements
+from markerscope.core.evaluation.roc import Auroc, area_of
+from markerscope.core.evaluation.uncertainty import Placed
 from markerscope.core.scores import Scores
 
 
@@ -69,13 +70,13 @@ def compare(score: Scores, comparator: Scores | str) -> Comparison:
             f"and {events} of them had the event. It needs patients with the event and patients without."
         )
     score, comparator = score.within(shared), comparator.within(shared)
-    ours, event = repeat_placements(score)
-    difference, variance = across_repeats(ours - repeat_placements(comparator)[0], event)
+    ours, theirs = Placed.of(score), Placed.of(comparator)
+    difference, variance = (ours - theirs).estimate()
     se = float(np.sqrt(variance))
     p = float(difference == 0) if se == 0 else float(2 * ndtr(-abs(difference) / se))
     half = float(ndtri(0.975)) * se
     ci = (difference - half, difference + half)
-    return Comparison(score, comparator, auroc(score), auroc(comparator), difference, ci, p)
+    return Comparison(score, comparator, area_of(ours), area_of(theirs), difference, ci, p)
 
 
 def compare_all(score: Scores) -> list[Comparison]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from markerscope.core.arrays import Floats
 from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.recipe import Recipe
 
 PANEL = "Panel"
 
@@ -49,6 +50,8 @@ class SplitModel:
 @dataclass(frozen=True, eq=False, repr=False)
 class Resplit:
     cohort: Cohort
+    recipe: Recipe
+    repeats: int
     markers: tuple[str, ...]
     """Empty for a nested analysis, where each split chooses its own."""
     models: tuple[SplitModel, ...]
