@@ -3,11 +3,11 @@ import streamlit as st
 from markerscope.core.evaluation.patient import Assessment
 from markerscope.dashboard.views import patient
 from markerscope.dashboard.widgets.layout import answer, open_page
-from markerscope.dashboard.widgets.signatures import pick_signature
+from markerscope.dashboard.widgets.signatures import IN_USE, pick_signature
 
 workspace = open_page("What is this patient's risk?")
 headline = st.container()
-signature = pick_signature(workspace, "signature", own=True)
+signature = pick_signature(workspace, IN_USE, own=True)
 if signature is None:
     st.stop()
 entry, result = st.columns([2, 3], gap="large")
@@ -15,7 +15,7 @@ with entry:
     scoring = patient.scoring(workspace, signature, questions=result)
     if scoring is None:
         with headline:
-            answer("Give a patient's values, and answer any question below, to see their result.")
+            answer("Give a patient's values to see their result, and what raises and lowers it.")
         st.stop()
     row = patient.pick_row(scoring)
     assessment = Assessment(scoring, patient.pick_prevalence(signature))

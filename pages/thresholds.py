@@ -1,13 +1,11 @@
 from functools import partial
 
-import streamlit as st
-
 from markerscope.core.evaluation.bands import bands
 from markerscope.core.evaluation.optimism import outlook
 from markerscope.dashboard.views.thresholds import results
 from markerscope.dashboard.views.thresholds.tuning import controls, set_by_hand
 from markerscope.dashboard.widgets.cutoffs import cutoff_handles
-from markerscope.dashboard.widgets.layout import answer, open_page
+from markerscope.dashboard.widgets.layout import answer, lazy_tabs, open_page
 from markerscope.dashboard.widgets.score_picker import choose
 
 workspace = open_page("Where do rule-out and rule-in go?")
@@ -25,16 +23,10 @@ if choice := choose(workspace, "thresholds"):
         locked=tuning.locked,
         on_release=partial(set_by_hand, workspace, scores),
     )
-    names = ["Will they hold in new patients?", "Patients missed", "Figure and table to share"]
-    holding, missed, sharing = st.tabs(names, key="thresholds-tab", on_change="rerun")
-    if holding.open:
-        with holding:
-            results.holding(result, tuning, corrected)
-    if missed.open:
-        with missed:
-            results.missed(result)
-    if sharing.open:
-        with sharing:
-            results.for_sharing(result, tuning)
-    if choice.signature:
-        results.keep(workspace, choice.signature, tuning.cutoffs, scores.cohort.name)
+    sections = {
+        "Will they hold in new patients?": partial(results.holding, result, tuning, corrected),
+        "Patients missed": partial(results.missed, result),
+        "Figure and table to share": partial(results.for_sharing, result, tuning),
+    }
+    lazy_tabs(sections, "thresholds-tab")
+    results.onward(workspace, choice, tuning)

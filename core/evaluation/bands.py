@@ -101,10 +101,13 @@ class Bands:
     def sentence(self) -> str:
         events, others = self.per_thousand
         missed = events[0] or ("fewer than 1" if self.groups["low"].events else "none")
+        low, middle, high = np.add(events, others).tolist()
+        out = f"rules out {low:,}, missing {missed}," if low else "rules out nobody"
+        into = f"rules in {high:,}, finding {events[2]}" if high else "rules in nobody"
+        undecided = f" It leaves {middle:,} undecided." * (middle > 500)
         return (
-            f"Of 1,000 patients, {sum(events) or 'fewer than 1'} will have the event. {self.scores.name} "
-            f"rules out {events[0] + others[0]:,}, missing {missed}, "
-            f"and rules in {events[2] + others[2]:,}, finding {events[2]}."
+            f"Of 1,000 patients, {sum(events) or 'fewer than 1'} will have the event. "
+            f"{self.scores.name} {out} and {into}.{undecided}"
         )
 
     def table(self) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 from markerscope.core.arrays import Floats, Mask
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import UserError
-from markerscope.core.evaluation.risks import log_offset
+from markerscope.core.preprocess.skew import log_offset
 
 MOST_CATEGORIES = 30
 

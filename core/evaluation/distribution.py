@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from markerscope.core.arrays import Floats, Ints
 from markerscope.core.evaluation.cutoffs import Ladder
-from markerscope.core.evaluation.risks import log_offset
+from markerscope.core.preprocess.skew import log_offset
 from markerscope.core.scores import Scores
 
 _MOST_BARS, _RUNGS, _ROUND_STOPS = 72, 300, 240

@@ -158,7 +158,7 @@ def _matches(bloom: _Filter, codes: Ints) -> tuple[Mask, Ints]:
     table = bloom.table
     probes = _probe_counts(codes, bloom.information, bloom.rows, bloom.spare, bloom.probes)
     probed = np.arange(bloom.probes) < probes[:, None]
-    return (table[_positions(codes, bloom.probes, len(table))] | ~probed).all(axis=1), probes
+    return np.all(table[_positions(codes, bloom.probes, len(table))] | ~probed, axis=1), probes
 
 
 def _recognised(filters: Sequence[tuple[_Filter, Ints]]) -> Mask:

@@ -1,6 +1,7 @@
 """Shares of patients and their ratios, with 95% intervals."""
 
 import math
+import re
 from typing import NamedTuple
 
 from scipy.special import betaincinv, ndtri
@@ -17,7 +18,8 @@ class Estimate(NamedTuple):
 
     def text(self, style: str) -> str:
         """Such as "12.5% (4.2% to 26.8%)" for the style ".1%"."""
-        value, low, high = ("∞" if math.isinf(number) else format(number, style) for number in self)
+        style = re.sub(r"^\+?", r"\g<0>z", style)  # no -0.00
+        value, low, high = ("∞" if math.isinf(number) else format(float(number), style) for number in self)
         if math.isnan(self.value):
             return "–"
         return value if math.isnan(self.low) else f"{value} ({low} to {high})"

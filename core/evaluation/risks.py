@@ -8,8 +8,9 @@ from scipy.special import expit, logit
 from markerscope.core.arrays import Floats, Ints, Mask
 from markerscope.core.discovery.folds import assign_folds
 from markerscope.core.errors import UserError, listed
+from markerscope.core.preprocess.skew import log_offset
 from markerscope.core.progress import Progress, silent
-from markerscope.core.scores import Scores
+from markerscope.core.scores import Basis, Scores
 
 _FOLDS, _REPEATS, _FEWEST = 5, 10, 3
 _RIDGE = 0.1
@@ -19,14 +20,6 @@ _RIDGE = 0.1
 def versions(scores: Scores) -> Floats:
     """The values of the used rows in each repeat of cross-validation: one row for other scores."""
     return (scores.values[None] if scores.repeats is None else scores.repeats)[:, scores.used]
-
-
-def log_offset(values: Floats) -> float | None:
-    """What to add before taking logs of values with a long right tail, such as IL-6; None for others."""
-    if values.min() < 0 or len(np.unique(values)) < 10:
-        return None
-    offset = 0.0 if values.min() > 0 else float(values[values > 0].min())
-    return offset if _skew(values) > max(1.5, 2 * abs(_skew(np.log(values + offset)))) else None
 
 
 def linearised(scores: Scores) -> Floats:
@@ -71,7 +64,7 @@ def cross_fit(
         row[used] = predicted
     loss = ((risks[:, used] - event) ** 2).mean(axis=1)
     typical = risks[np.argsort(loss)[_REPEATS // 2]]
-    basis = "apparent" if any(part.basis == "apparent" for part in parts) else "held-out"
+    basis: Basis = "apparent" if any(part.basis == "apparent" for part in parts) else "held-out"
     name = name or " + ".join(names)
     return Scores(name, first.cohort, typical, basis, prevalence=float(event.mean()), repeats=risks)
 
@@ -98,7 +91,3 @@ def _groups(scores: Scores, event: Mask) -> Ints:
     enough = all(len(np.unique(studies[side])) >= _FEWEST for side in (event, ~event))
     nested = len(np.unique(np.c_[patients, studies], axis=0)) == patients.max() + 1
     return studies if enough and nested else patients
-
-
-def _skew(values: Floats) -> float:
-    return float((((values - values.mean()) / values.std()) ** 3).mean())

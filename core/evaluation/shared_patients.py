@@ -25,7 +25,7 @@ def unlike_the_rest(scores: Scores, comparison: Comparison) -> str | None:
     shared = comparison.score.used[scores.used]
     if min(shared.sum(), (~shared).sum()) < _FEWEST:
         return None
-    traits = list(_traits(scores))
+    traits = _distinct(_traits(scores))
     found: dict[str, list[tuple[float, str]]] = {}
     for column, label, values in traits:
         gap, p = _difference(values, shared)
@@ -39,6 +39,16 @@ def unlike_the_rest(scores: Scores, comparison: Comparison) -> str | None:
         f"{(~shared).sum():,} ({differences}), so the result may not hold for the rest. {scores.name} has an "
         f"AUROC of {comparison.of_score.auc:.2f} on them and {auroc(scores).auc:.2f} on all {scores.n:,}."
     )
+
+
+def _distinct(traits: Iterator[tuple[str, str, pd.Series]]) -> list[tuple[str, str, pd.Series]]:
+    """Without those that restate an earlier one, as a second column of the outcome does."""
+    kept: dict[bytes, tuple[str, str, pd.Series]] = {}
+    for trait in traits:
+        kept.setdefault(
+            pd.factorize(trait[2])[0].tobytes() if trait[2].dtype == "boolean" else trait[1].encode(), trait
+        )
+    return list(kept.values())
 
 
 def _difference(values: pd.Series, shared: Mask) -> tuple[float, float]:

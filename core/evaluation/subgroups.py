@@ -60,6 +60,13 @@ class Subgroups:
         return self.p < 0.05
 
     @property
+    def within(self) -> float:
+        """The AUROC when patients are only compared inside their group, weighted as by van Elteren (1960)."""
+        areas = self.areas.values()
+        weights = [one.events * (one.n - one.events) / (one.n + 1) for one in areas]
+        return float(np.average([one.auc for one in areas], weights=weights)) if areas else np.nan
+
+    @property
     def sentence(self) -> str:
         if len(self.areas) < 2:
             return f"Fewer than two groups of {self.column} have both outcomes, so they can't be compared."
@@ -79,7 +86,7 @@ class Subgroups:
             )
             for name, group in self.groups.items()
         ]
-        return {"column": self.column, "groups": groups, "p": self.p}
+        return {"column": self.column, "groups": groups, "within": self.within, "p": self.p}
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(

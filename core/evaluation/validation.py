@@ -17,6 +17,7 @@ from markerscope.core.evaluation.overlap import fingerprint, training_rows
 from markerscope.core.evaluation.pooling import PooledAuroc, pool_aurocs
 from markerscope.core.evaluation.proportions import Estimate, share
 from markerscope.core.evaluation.roc import Auroc, auroc
+from markerscope.core.evaluation.shared_patients import unlike_the_rest
 from markerscope.core.evaluation.verdict import Judgement, judge
 from markerscope.core.scores import Scores
 from markerscope.core.scoring import Scoring, ScoringOptions, apply_signature
@@ -74,12 +75,16 @@ class Validation:
     notes: tuple[str, ...]
     summary: PooledAuroc | None
     """Needs two external parts with an AUROC."""
+    by_study: bool
+    options: tuple[ScoringOptions, ...]
+    references: tuple[Cohort | None, ...]
+    """With `options`, how each of `cohorts` was scored."""
 
     @cached_property
     def together(self) -> Scores | None:
         """Every external patient as one cohort. Differences in case mix between studies count towards it."""
         parts = [part.scores for part in self.parts if part.external and part.scores.n]
-        y = np.concatenate([scores.cohort.y[scores.used] for scores in parts] or [[]])
+        y = np.concatenate([np.empty(0), *(scores.cohort.y[scores.used] for scores in parts)])
         if not 0 < y.sum() < len(y):
             return None
         table = pd.DataFrame({"event": np.where(y == 1, "yes", "no")})
@@ -116,6 +121,29 @@ class Validation:
             f"{sum(part.scores.n for part in judged):,} new patients"
             + (f", against {trained:.2f} on held-out training patients." if trained else ".")
             + " It differs widely between studies." * self._heterogeneous
+            + self._against_the_usual
+        )
+
+    @property
+    def _hardest(self) -> Judgement | None:
+        """The cohort where it does least well against the strongest comparator."""
+        return min(
+            self.judgements,
+            key=lambda one: (one.comparisons[0].result != "worse", one.comparisons[0].difference),
+            default=None,
+        )
+
+    @property
+    def _against_the_usual(self) -> str:
+        if (judgement := self._hardest) is None:
+            return ""
+        first, several = judgement.comparisons[0], len(self.cohorts) > 1
+        verb = {"better": "beats", "worse": "is worse than", "unclear": "does not clearly beat"}[first.result]
+        where = f" in {judgement.scores.cohort.name}" * several
+        unlike = ", who are unlike the rest" * bool(unlike_the_rest(judgement.scores, first))
+        return (
+            f" It {verb} {first.comparator.name}{where}: {first.of_score.auc:.2f} against "
+            f"{first.of_comparator.auc:.2f} on the {first.score.n:,} with both{unlike}."
         )
 
     @property
@@ -123,7 +151,8 @@ class Validation:
         if self.headline is None or not self.headline[1][0] > 0.5:
             return "caution"
         dropped = self.headline[1][1] < (self.signature.origin.auc or 0)
-        return "neutral" if dropped or self._heterogeneous else "good"
+        beaten = self._hardest is not None and self._hardest.comparisons[0].result == "worse"
+        return "neutral" if dropped or beaten or self._heterogeneous else "good"
 
     @property
     def _heterogeneous(self) -> bool:
@@ -155,7 +184,8 @@ class Validation:
                 rates = (rate.text(".0%") for rate in part.rates(cutoffs))
                 row |= zip(("Rule-out sensitivity", "Rule-in specificity"), rates, strict=True)
             rows.append(row | ({"Note": part.remark} if any(p.remark for p in self.parts) else {}))
-        return pd.DataFrame(rows)
+        table = pd.DataFrame(rows)
+        return table if table["Event"].nunique() > 1 else table.drop(columns="Event")
 
     def to_dict(self) -> dict[str, Any]:
         cutoffs, pooled = self.signature.cutoffs, None
@@ -163,7 +193,10 @@ class Validation:
             pooled = dict(zip(("auc", "ci"), self.headline, strict=True))
             details = self.summary.logit if self.summary else None
             pooled |= {name: getattr(details, name, None) for name in ("tau2", "i2", "q", "q_p")}
-            pooled |= {"k": details.k if details else 1, "prediction": details and self.summary.prediction}
+            pooled |= {
+                "k": details.k if details else 1,
+                "prediction": self.summary and self.summary.prediction,
+            }
         together = auroc(self.together) if self.together else None
         return {
             "signature": self.signature.name,
@@ -211,7 +244,9 @@ def summarise_validation(scorings: Sequence[Scoring], *, by_study: bool = True) 
     """
     if not scorings:
         raise UserError("Give at least one cohort to validate on.")
-    parts, wholes, notes = [], [], []
+    parts: list[Part] = []
+    wholes: list[Scores] = []
+    notes: list[str] = []
     for place, scoring in enumerate(scorings):
         cohort = scoring.cohort
         if not cohort.n:
@@ -235,7 +270,14 @@ def summarise_validation(scorings: Sequence[Scoring], *, by_study: bool = True) 
     aurocs = [part.auroc for part in parts if part.external and part.auroc]
     summary = pool_aurocs(aurocs) if len(aurocs) > 1 else None
     return Validation(
-        scorings[0].signature, tuple(parts), tuple(wholes), tuple(dict.fromkeys(notes)), summary
+        scorings[0].signature,
+        tuple(parts),
+        tuple(wholes),
+        tuple(dict.fromkeys(notes)),
+        summary,
+        by_study,
+        tuple(scoring.options for scoring in scorings),
+        tuple(scoring.reference for scoring in scorings),
     )
 
 

@@ -11,10 +11,12 @@ from markerscope.core.evaluation.comparison import Comparison, compare, compare_
 from markerscope.core.evaluation.proportions import Estimate, p_text
 from markerscope.core.evaluation.roc import Auroc, auroc
 from markerscope.core.evaluation.shared_patients import unlike_the_rest
+from markerscope.core.evaluation.subgroups import MOST_GROUPS, Subgroups, subgroups
 from markerscope.core.scores import Scores
 
 _FEW = 10
 """With fewer patients than this in a class, DeLong's intervals are too narrow."""
+_STUDY_GAP = 0.05
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Judgement:
     cautions: dict[str, str]
     """By comparator, for those whose comparison may mislead."""
     notes: tuple[str, ...]
+    studies: Subgroups | None = None
+    """Set when at least two studies have both outcomes."""
 
     @property
     def sentence(self) -> str:
@@ -72,6 +76,7 @@ class Judgement:
             "events": overall.events,
             "auc": overall.auc,
             "ci": overall.ci,
+            "auc_within_studies": self.studies and self.studies.within,
             "verdict": self.sentence,
             "notes": self.notes,
             "comparisons": [
@@ -120,7 +125,21 @@ def judge(scores: Scores, against: Sequence[str] | None = None) -> Judgement:
         left := [name for name in scores.cohort.roles.comparators if name not in compared]
     ):
         notes.append(f"Not compared, for want of shared patients with each outcome: {listed(left)}.")
-    return Judgement(scores, overall, tuple(comparisons), cautions, tuple(notes))
+    studies = _by_study(scores)
+    if studies and abs(studies.within - overall.auc) > _STUDY_GAP:
+        notes.append(
+            f"Within studies the AUROC is {studies.within:.2f}. The pooled {overall.auc:.2f} also compares "
+            "patients of different studies, so it reflects how the studies differ."
+        )
+    return Judgement(scores, overall, tuple(comparisons), cautions, tuple(notes), studies)
+
+
+def _by_study(scores: Scores) -> Subgroups | None:
+    column = scores.cohort.roles.study
+    if not column or scores.cohort.table[column].nunique() > MOST_GROUPS:
+        return None
+    studies = subgroups(scores, column)
+    return studies if len(studies.areas) > 1 else None
 
 
 def _caution(scores: Scores, comparison: Comparison, overall: Auroc) -> str:

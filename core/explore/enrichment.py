@@ -72,7 +72,7 @@ class Enrichment:
             notes.append(f"Renamed: {listed((f'{old} to {new}' for old, new in self.renamed.items()), 12)}.")
         for reason in dict.fromkeys(self.left_out.values()):
             names = [name for name, why in self.left_out.items() if why == reason]
-            notes.append(f"Left out, {reason}: {listed(names, 30)}.")
+            notes.append(f"Left out, {reason}: {listed(names, 12)}.")
         return notes
 
 

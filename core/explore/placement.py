@@ -14,7 +14,7 @@ from markerscope.core.preprocess.harmonise import Harmoniser, resolved_method
 from markerscope.core.preprocess.normalise import apply_frozen, normalise
 from markerscope.core.progress import Progress, silent
 from markerscope.core.recipe import Recipe
-from markerscope.core.scoring.matching import MissingMarkers, match_markers
+from markerscope.core.scoring.matching import shared_markers
 
 _NEIGHBOURS = 10
 _BLOCK = 256
@@ -137,12 +137,8 @@ def _on_map_scale(embedding: Embedding, cohort: Cohort, reference: Cohort | None
 
 def _matched(embedding: Embedding, cohort: Cohort) -> tuple[Floats, list[str]]:
     """The map's markers under whatever names they have in `cohort`, and those that it lacks."""
-    present, columns = list(embedding.markers), None
-    while columns is None:
-        try:
-            columns = match_markers(present, cohort)
-        except MissingMarkers as error:
-            present = pd.Index(present).difference(error.markers, sort=False).tolist()
+    columns = shared_markers(embedding.markers, cohort)
+    present = list(columns)
     absent = [name for name in embedding.markers if name not in columns]
     if len(absent) > len(present):
         raise UserError(
@@ -150,7 +146,5 @@ def _matched(embedding: Embedding, cohort: Cohort) -> tuple[Floats, list[str]]:
             f"it lacks {listed(absent)}. Map a panel that both cohorts have."
         )
     values = np.full((len(cohort.table), len(embedding.markers)), np.nan)
-    values[:, pd.Index(embedding.markers).get_indexer(present)] = cohort.matrix(
-        [columns[name] for name in present]
-    )
+    values[:, pd.Index(embedding.markers).get_indexer(present)] = cohort.matrix(list(columns.values()))
     return values, absent

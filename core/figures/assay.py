@@ -28,7 +28,7 @@ def bland_altman_figure(transfer: Transfer) -> go.Figure:
     )
     levels = zip(("Bias", "Lower limit", "Upper limit"), (agreement.bias, *agreement.limits), strict=True)
     for name, level in levels:
-        label = {"text": f"{name} {level:+.2f}", "textposition": "end", "font": {"color": theme.GREY}}
+        label = {"text": f"{name} {level:+z.2f}", "textposition": "end", "font": {"color": theme.GREY}}
         figure.add_shape(
             type="line", x0=0, x1=1, xref="paper", y0=level, y1=level, line=theme.GUIDE, label=label
         )

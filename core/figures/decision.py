@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
+from markerscope.core.arrays import Floats
 from markerscope.core.evaluation.decision import net_benefit, treat_all
 from markerscope.core.figures import theme
 from markerscope.core.scores import Scores
@@ -18,7 +19,7 @@ def decision_figure(curves: Sequence[Scores], *, title: str = "Decision curves")
     )
     rate = first.events / first.n
     thresholds = np.linspace(0, min(0.9, 6 * rate), 91)
-    lines = [
+    lines: list[tuple[str, Floats, dict[str, object]]] = [
         (
             scores.name,
             net_benefit(scores, thresholds),

@@ -15,6 +15,8 @@ from markerscope.core.scores import Scores
 
 _SYMBOLS = ("circle", "square", "triangle-up", "cross")
 _WEBGL_FROM = 1500
+_LEGEND_ROOM = 95
+"""Pixels, so that maps side by side are the same size whatever their legends."""
 _INK, _PAPER = "#9B59D0", "#FFFFFF"
 """For marks over the map: a colour that no group has, and its outline."""
 _RAMP = (theme.BLUE, theme.SKY, theme.YELLOW, theme.ORANGE, theme.VERMILION, theme.PINK)
@@ -82,7 +84,9 @@ def map_figure(
     }
     frame = {"showline": True, "linecolor": theme.tint(theme.GREY, 0.4), "mirror": True}
     legend = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "itemsizing": "constant"}
-    return figure.update_layout(xaxis=bare | frame, yaxis=bare | frame, legend=legend, hovermode="closest")
+    return figure.update_layout(
+        xaxis=bare | frame, yaxis=bare | frame, legend=legend, hovermode="closest", margin_b=_LEGEND_ROOM
+    )
 
 
 def ring_rows(figure: go.Figure, embedding: Embedding, rows: Ints) -> go.Figure:

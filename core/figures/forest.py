@@ -84,7 +84,7 @@ def forest_figure(
 
 
 def _numbers(row: ForestRow, digits: int) -> str:
-    estimate, low, high = (f"{value:,.{digits}f}" for value in (row.estimate, *row.ci))
+    estimate, low, high = (f"{value:z,.{digits}f}" for value in (row.estimate, *row.ci))
     interval = "" if np.isnan(row.ci).any() else f" ({low} to {high})"
     return theme.plain(
         " · ".join(filter(None, ["" if np.isnan(row.estimate) else estimate + interval, row.note]))

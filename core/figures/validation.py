@@ -17,7 +17,7 @@ def validation_forest(validation: Validation) -> go.Figure:
     rows = []
     if origin.auc is not None:
         rows.append(ForestRow("Training, held-out", origin.auc, origin.ci or unknown, colour=theme.GREY))
-    for part in validation.parts:
+    for part in (part for part in validation.parts if part.scores.n):
         label = part.name if part.external else f"{part.name} (apparent)"
         area, ci = (part.auroc.auc, part.auroc.ci) if part.auroc else (np.nan, unknown)
         colour = theme.SIGNATURE if part.external else theme.GREY

@@ -82,7 +82,7 @@ class Harmoniser:
         shrink = self.method in ("coconut", "combat") and len(names) > 1
         first_level = first.pooled(ddof=0 if shrink else 1)
         self.skipped_ = constant(first).any(axis=0)
-        gain, shift = match(first, first_level, shrink=shrink & ~self.skipped_)
+        gain, shift = match(first, first_level, shrink=np.logical_and(shrink, ~self.skipped_))
         second_level = second.mapped(gain, shift).pooled()
         second_level = np.where(np.isnan(second_level), second.pooled(), second_level)
         if (gaps := np.isnan(gain) & (second.count > 0)).any():

@@ -37,6 +37,12 @@ def log_offsets(X: Floats, *, across_platforms: bool = False) -> Floats:
     return offsets
 
 
+def log_offset(values: Floats) -> float | None:
+    """The same rule for one column of known values, which needs no offset unless it holds a zero."""
+    offset = float(log_offsets(values[:, None])[0])
+    return None if np.isnan(offset) else offset if values.min() == 0 else 0.0
+
+
 def logged(X: Floats, offsets: Floats) -> Floats:
     """ln(max(value, 0) + offset) for the columns that have an offset."""
     columns = np.flatnonzero(~np.isnan(offsets))

@@ -40,6 +40,8 @@ class Scoring:
     """What was done to the values, in sentences."""
     by_itself: bool
     """Whether a study was harmonised on its own rows, so that each of its scores depends on the others."""
+    options: ScoringOptions
+    reference: Cohort | None
 
     @property
     def range_name(self) -> str:
@@ -70,6 +72,14 @@ class Scoring:
     def external(self) -> Scores:
         """The scores of patients that the signature has never seen."""
         return self.scores.within(~self.training).but(basis="external")
+
+    def for_judging(self) -> tuple[Scores, tuple[str, ...]]:
+        """The scores with training patients left out, unless all are, and what a reader should be told."""
+        scores, external = self.scores, self.external
+        if scores.basis == "external" or not external.n:
+            return scores, self.notes
+        left_out = f"{scores.n - external.n:,} patients were in its training data, and are left out."
+        return external, (*self.notes, left_out)
 
 
 def weighted_total(signature: Signature, standard: Floats) -> Floats:
@@ -131,6 +141,8 @@ def apply_signature(
         placed.own_scale,
         notes,
         placed.by_itself,
+        options,
+        reference,
     )
 
 

@@ -5,6 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+import pandas as pd
+
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import UserError, listed
 from markerscope.core.scoring.options import MissingMarkers
@@ -47,6 +49,15 @@ def match_markers(
     if len(set(found.values())) < len(found):
         raise MissingMarkers("One column can't stand for two markers. Give each its own.", list(given))
     return {name: found[name] for name in markers}
+
+
+def shared_markers(markers: Sequence[str], cohort: Cohort) -> dict[str, str]:
+    """As `match_markers`, for those of the markers that the cohort clearly has."""
+    while True:
+        try:
+            return match_markers(markers, cohort)
+        except MissingMarkers as error:
+            markers = pd.Index(markers).difference(error.markers, sort=False).tolist()
 
 
 def has_markers(signature: Signature, cohort: Cohort) -> bool:

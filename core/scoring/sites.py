@@ -1,6 +1,6 @@
 """Puts each study's values on the training scale, or says why it can't."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -77,6 +77,12 @@ def place(
     if options.site is not None and options.site not in (harmoniser.studies if harmoniser else ()):
         sites = listed(harmoniser.studies if harmoniser else (), 30) or "none to adjust for"
         raise UserError(f"{options.site!r} is not a training study of the signature, which has {sites}.")
+    if options.scale == "match":
+        factors = _unit_factors(signature, reference.values if reference else values)
+        values, reference = (
+            values * factors,
+            reference and replace(reference, values=reference.values * factors),
+        )
     by_itself = False
     if reference is not None and harmoniser:
         if options.scale != "match" and reference.study in training_sites(signature):
@@ -101,6 +107,15 @@ def _harmoniser(signature: Signature, *, match: bool) -> Harmoniser | None:
     if frozen is None or (frozen.method == "none" and not match):
         return None
     return Harmoniser.thaw(frozen).for_new_site() if match else Harmoniser.thaw(frozen)
+
+
+def _unit_factors(signature: Signature, values: Floats) -> Floats:
+    """Brings skewed markers near their training units, which the offsets of their logs are in."""
+    pairs = zip(signature.terms, percentiles(values)[1], strict=True)
+    ratios = [
+        t.quantiles[1] / median if t.log_offset and t.quantiles and median > 0 else 1 for t, median in pairs
+    ]
+    return np.array([ratio or 1.0 for ratio in ratios])
 
 
 def _by_study(

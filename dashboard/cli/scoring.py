@@ -49,33 +49,47 @@ class Scorer:
         if data := given.pop("reference"):
             options = reader.options.but(outcome=None, positive=None, only={})
             reference = Reader(options, reader.seed, reader.jobs).open(data, need_outcome=False)
-        remedies = {
-            scoring.MissingMarkers: "Use --column MARKER=COL.",
-            scoring.OtherScale: "See --factor, --convert and --scale.",
-            scoring.NeedsReference: "Use --reference DATA, or --site STUDY for a training study.",
-        }
         try:
             return scoring.apply_signature(
                 self.signature, cohort, reference=reference, columns=columns, factors=factors, **given
             )
-        except tuple(remedies) as error:
-            raise UserError(f"{error} {remedies[type(error)]}") from None
+        except scoring.MissingMarkers as error:
+            raise UserError(f"{error} Use --column MARKER=COL.") from None
+        except scoring.OtherScale as error:
+            raise UserError(f"{error} See --factor, --convert and --scale.") from None
+        except scoring.NeedsReference as error:
+            raise UserError(f"{error} Use --reference DATA, or --site STUDY for a training study.") from None
 
 
-def signature_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the SIGNATURE argument and the scoring options, which the command receives as one `scorer`."""
+def scoring_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the scoring options. With its `signature`, the command receives them as one `scorer`, or None."""
 
     @functools.wraps(command)
-    def run(*, signature: str, **arguments: Any) -> Any:
-        from markerscope.data_samples.published import open_signature
-
+    def run(*, signature: str | None, **arguments: Any) -> Any:
         given = {name: arguments.pop(name) for name in _OPTIONS}
-        return command(scorer=Scorer(open_signature(signature), given), **arguments)
+        if signature is not None:
+            from markerscope.data_samples.published import open_signature
+
+            return command(scorer=Scorer(open_signature(signature), given), **arguments)
+        if idle := [
+            name for name, value in given.items() if value and value != _OPTIONS[name].get("default")
+        ]:
+            raise click.UsageError(f"{_flag(idle[0])} only applies with --signature.")
+        return command(scorer=None, **arguments)
 
     decorated: Callable[..., Any] = run
     for name, settings in reversed(_OPTIONS.items()):
-        decorated = click.option(f"--{name.replace('_', '-')}", **settings)(decorated)
-    return click.argument("signature")(decorated)
+        decorated = click.option(_flag(name), **settings)(decorated)
+    return decorated
+
+
+def signature_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the SIGNATURE argument and the scoring options."""
+    return click.argument("signature")(scoring_options(command))
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def _pairs(option: str, texts: tuple[str, ...]) -> dict[str, str]:

@@ -60,8 +60,10 @@ def _typed(signature: Signature) -> Cohort | None:
         return None
     logged, pooled = bool(signature.normalisation), bool(training_sites(signature))
     values = {}
-    with st.container(horizontal=True):
-        for term in signature.terms:
+    for place, term in enumerate(signature.terms):
+        if place % 2 == 0:
+            pair = st.columns(2, vertical_alignment="bottom")
+        with pair[place % 2]:
             values[term.name] = st.number_input(
                 md(term.name),
                 value=None,
@@ -69,7 +71,6 @@ def _typed(signature: Signature) -> Cohort | None:
                 placeholder=None if pooled else training_range(term, logged=logged),
                 key=f"patient-value-{term.name}",
                 persist_state="session",
-                width=175,
             )
     st.caption("Use the units of the training files. Leave a value empty if it wasn't measured.")
     return one_patient(values) if any(value is not None for value in values.values()) else None
@@ -121,7 +122,8 @@ def explanation(assessment: Assessment, row: int) -> None:
             format="%+.2f", help="The marker's weight times its value, centred and scaled as in training."
         ),
     }
-    table(assessment.explanation(row), "patient-markers", column_config=numbers)
+    markers = assessment.explanation(row).drop(columns="Flag")  # the warning above has them
+    table(markers, "patient-markers", column_config=numbers)
     if notes := assessment.scoring.notes:
         st.caption(md(" ".join(notes)))
     roles = assessment.scoring.cohort.roles

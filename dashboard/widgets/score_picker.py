@@ -10,10 +10,14 @@ from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.roles import Direction
 from markerscope.core.errors import UserError
 from markerscope.core.scores import Scores
+from markerscope.core.scoring import Scoring
 from markerscope.core.signature import Signature
 from markerscope.dashboard.widgets.columns import pick_column
 from markerscope.dashboard.widgets.layout import need_cohort
 from markerscope.dashboard.widgets.run import current_run
+from markerscope.dashboard.widgets.scoring import applied
+from markerscope.dashboard.widgets.signatures import pick_signature
+from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 
 DISCOVERED, SIGNATURE, COLUMN = "Discovered signature", "Another signature", "A column"
@@ -28,16 +32,12 @@ class Choice:
     signature: Signature | None = None
     apparent: Scores | None = None
     """For the discovered signature, its scores on the patients it was fitted to."""
-
-
-def pick_scores(workspace: Workspace, key: str) -> Scores | None:
-    """The chosen scores on the open cohort, or None while progress or a question is showing."""
-    choice = choose(workspace, key)
-    return choice.scores if choice else None
+    scoring: Scoring | None = None
+    """For another signature, how it was applied."""
 
 
 def choose(workspace: Workspace, key: str) -> Choice | None:
-    """As `pick_scores`, with what lies behind the scores."""
+    """The chosen scores on the open cohort, or None while progress or a question is showing."""
     cohort = need_cohort(workspace, outcome=True)
     row = st.container(horizontal=True, vertical_alignment="bottom", key=f"{key}-score")
     source = row.segmented_control(
@@ -54,25 +54,30 @@ def choose(workspace: Workspace, key: str) -> Choice | None:
         with row:
             return Choice(_column(cohort), row)
     if source == SIGNATURE:
-        from markerscope.dashboard.widgets.signatures import pick_signature, scored
-
         signature = pick_signature(workspace, SIGNATURE_KEY)
-        scores = scored(workspace, signature, cohort) if signature else None
-        return Choice(scores, row, signature) if scores else None
+        scoring = applied(workspace, signature, cohort) if signature else None
+        if scoring is None:
+            return None
+        scores, notes = scoring.for_judging()
+        if notes:
+            st.caption(md(" ".join(notes)))
+        return Choice(scores, row, signature, scoring=scoring)
     run = current_run(workspace)
     return Choice(run.held_out, row, run.signature, run.apparent) if run else None
 
 
 def pick_direction(label: str, default: Direction, key: str) -> Direction:
-    return st.segmented_control(
+    directions: tuple[Direction, ...] = get_args(Direction)
+    chosen = st.segmented_control(
         label,
-        get_args(Direction),
+        directions,
         required=True,
         size="large",
         format_func=lambda direction: f"{direction.title()} is worse",
         key=_carried(f"{key}-{default}", default),
         persist_state="session",
     )
+    return chosen or default
 
 
 def score_columns(cohort: Cohort) -> list[str]:

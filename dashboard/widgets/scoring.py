@@ -105,12 +105,17 @@ class _Asker:
                     if f"Training study {study}" not in choices:
                         choices[label] = {"reference": name, "reference_study": study, "site": None}
         widget = f"{self.key}-site"
+
+        def take() -> None:
+            if chosen := st.session_state[widget]:
+                self.answer(**choices[chosen])
+
         st.selectbox(
             "These values were measured in the same way as",
             choices,
             index=None,
             key=widget,
-            on_change=lambda: st.session_state[widget] and self.answer(**choices[st.session_state[widget]]),
+            on_change=take,
             help="The same laboratory and platform. Reference samples need no outcomes.",
             width=460,
         )

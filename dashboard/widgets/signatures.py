@@ -6,7 +6,6 @@ import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.discovery.result import Discovery
-from markerscope.core.scores import Scores
 from markerscope.core.scoring.describe import describe
 from markerscope.core.scoring.matching import has_markers
 from markerscope.core.scoring.typed import parse_weights, weighted_sum
@@ -14,11 +13,12 @@ from markerscope.core.signature import Cutoffs, Signature
 from markerscope.dashboard.settings import settings
 from markerscope.dashboard.widgets.layout import explained
 from markerscope.dashboard.widgets.run import current_run
-from markerscope.dashboard.widgets.scoring import applied
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 from markerscope.data_samples.published import PUBLISHED
 
+IN_USE = "signature"
+"""The picker that Validate, Patient and Pathways share."""
 _DISCOVERED, _LOCKED = "Discovered in ", "Locked: "
 
 
@@ -34,14 +34,14 @@ def pick_signature(workspace: Workspace, key: str, *, own: bool = False) -> Sign
     offered |= {f"Published: {signature.name}": signature for signature in PUBLISHED.values()}
     mine = _DISCOVERED + cohort.name if cohort and cohort.roles.outcome and cohort.markers else None
     labels = [*[mine] * bool(own and mine and mine not in offered), *offered]
-    chosen = st.session_state.get(f"{key}-chosen")
+    chosen: str = st.session_state.get(f"{key}-chosen", "")
     if chosen not in labels:
         usable = [label for label in offered if cohort is None or _fits(workspace, offered[label], cohort)]
         locked = [label for label in reversed(usable) if label.startswith(_LOCKED)]
         # Of two cohorts with the same markers, the larger is more likely the training one.
         found = sorted((label for label in usable if label in runs), key=lambda label: -runs[label].cohort.n)
         ranked = [*locked, *found, *[mine] * bool(mine), *usable, *labels]
-        chosen = next(label for label in ranked if own or label != mine)
+        chosen = next(label for label in ranked if label and (own or label != mine))
 
     widget = f"{key}-{hash((chosen, *labels))}"
     row = st.container(horizontal=True, vertical_alignment="bottom")
@@ -76,20 +76,9 @@ def pick_signature(workspace: Workspace, key: str, *, own: bool = False) -> Sign
     return signature
 
 
-def scored(workspace: Workspace, signature: Signature, cohort: Cohort) -> Scores | None:
-    """The signature's scores, or None while a question shows. Training patients stay out, unless all are."""
-    scoring = applied(workspace, signature, cohort)
-    if scoring is None:
-        return None
-    notes, scores = list(scoring.notes), scoring.scores
-    if scores.basis == "apparent" and scoring.external.n:
-        notes.append(
-            f"{scores.n - scoring.external.n:,} patients were in its training data, and are left out."
-        )
-        scores = scoring.external
-    if notes:
-        st.caption(md(" ".join(notes)))
-    return scores
+def choose_discovered(key: str, cohort: str) -> None:
+    """Make the picker `key` show the signature discovered in this cohort."""
+    _choose(key, _DISCOVERED + cohort)
 
 
 def keep(workspace: Workspace, signature: Signature, key: str) -> None:
@@ -137,6 +126,9 @@ def _with_tuned_cutoffs(workspace: Workspace, run: Discovery) -> Signature:
 
 
 def _fits(workspace: Workspace, signature: Signature, cohort: Cohort) -> bool:
+    """Whether to offer it unasked. Real patients and simulated ones are kept apart."""
+    if signature.origin.kind == "discovered" and signature.origin.simulated != cohort.simulated:
+        return False
     return workspace.memo(("has markers", signature.key, cohort.hash), lambda: has_markers(signature, cohort))
 
 

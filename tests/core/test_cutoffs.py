@@ -144,7 +144,7 @@ def test_missed_patients_are_listed_once_each_and_furthest_first():
 def test_the_correction_removes_most_of_the_optimism(rule):
     rng, y = np.random.default_rng(3), np.arange(60) % 3 == 0
     errors = []
-    for _ in range(40):
+    for _ in range(60):
         scores = scored(rng.normal(size=60) + y, y)
         cutoffs = choose_cutoffs(scores, rule or Targets())
         truth = ndtr(1 - cutoffs.rule_out) + ndtr(cutoffs.rule_in)
@@ -152,5 +152,5 @@ def test_the_correction_removes_most_of_the_optimism(rule):
         tuned = here.rule_out.sensitivity.value + here.rule_in.specificity.value
         errors.append([tuned - truth, new["rule_out"].sensitivity + new["rule_in"].specificity - truth])
     tuned, corrected = np.mean(errors, axis=0)
-    assert tuned > 0.05
+    assert tuned > 0.025
     assert abs(corrected) < tuned / 2

@@ -147,7 +147,9 @@ def test_other_units_stop_until_converted(signature, marker, factor):
     assert refusal.value.markers == (marker,)
     right = score(signature, cohort).values
     assert score(signature, other, factors={marker: 1 / factor}).values == pytest.approx(right)
-    assert score(signature, other, scale="match").values == pytest.approx(right, abs=0.25)
+    matched = score(signature, other, scale="match").values
+    assert matched == pytest.approx(score(signature, cohort, scale="match").values)
+    assert np.abs(matched - right).mean() < 0.05
     assert score(signature, other, scale="trust").values != pytest.approx(right, abs=0.1)
 
 
@@ -247,7 +249,7 @@ def test_the_viral_six_is_the_signed_score_of_standardised_logs():
     cohort = SAMPLES["simulated-viral-prospective"].build()
     signature = PUBLISHED["viral-six"]
     genes = cohort.table[list(signature.markers)]
-    z = (genes - genes.mean()) / genes.std()
+    z = (genes - genes[~cohort.controls].mean()) / genes[~cohort.controls].std()
     expected = z[["DEFA4", "BATF", "HK3"]].mean(axis=1) - z[["TGFBI", "LY86", "HLA-DPB1"]].mean(axis=1)
     assert score(signature, cohort).values == pytest.approx(expected)
     assert score(signature, changed(cohort, **(2**genes - 1))).values == pytest.approx(expected)

@@ -48,7 +48,7 @@ def test_makes_sense_with_any_cohort(page, kind):
 def test_the_viral_sample_opens_on_its_validation_cohorts():
     app = visit("validate", workspace_with(SAMPLES["simulated-viral"].build()))
     assert "across 8 studies" in answers(app)[0]
-    assert "SOFA" in " ".join(answers(tab(app, "Comparators")))
+    assert any("SOFA" in set(table.value["Comparator"]) for table in tab(app, "Comparators").dataframe)
     assert answers(tab(app, "Locked cut-offs"))[1].startswith("Of 1,000 patients")
     assert "On 61 samples" in answers(tab(app, "Another assay"))[1]
     labelled(app.button, "Lock for the new assay").click()

@@ -6,7 +6,7 @@ import click
 
 from markerscope.dashboard.cli.data import Reader, cohort_options
 from markerscope.dashboard.cli.output import json_option, print_json, print_table, progress_bar
-from markerscope.dashboard.cli.scores import read_scores, score_options
+from markerscope.dashboard.cli.scores import ScoreSource, score_options
 
 
 @click.command()
@@ -25,8 +25,7 @@ from markerscope.dashboard.cli.scores import read_scores, score_options
 @json_option
 def command(
     data: tuple[str, ...],
-    score: str | None,
-    signature: str | None,
+    source: ScoreSource,
     added: bool,
     covariates: tuple[str, ...],
     calibrate: bool,
@@ -45,7 +44,7 @@ def command(
     from markerscope.core.evaluation.subgroups import subgroups
     from markerscope.core.evaluation.verdict import judge
 
-    scores, seed = read_scores(reader, data, score, signature)[0], reader.seed or 0
+    scores, seed = source.read(reader, data)
 
     def column(name: str) -> str:
         return find_column(scores.cohort.table, name, scores.cohort.name)

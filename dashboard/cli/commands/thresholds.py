@@ -4,7 +4,7 @@ import click
 
 from markerscope.dashboard.cli.data import Reader, cohort_options
 from markerscope.dashboard.cli.output import json_option, print_json, print_table
-from markerscope.dashboard.cli.scores import read_scores, score_options
+from markerscope.dashboard.cli.scores import ScoreSource, score_options
 
 _SHARE = click.FloatRange(0, 1)
 
@@ -30,8 +30,7 @@ _SHARE = click.FloatRange(0, 1)
 @json_option
 def command(
     data: tuple[str, ...],
-    score: str | None,
-    signature: str | None,
+    source: ScoreSource,
     sensitivity: float | None,
     specificity: float | None,
     youden: bool,
@@ -54,17 +53,16 @@ def command(
     by_cost = None if cost is None else Cost.checked({"miss": cost, "prevalence": prevalence})
     rule = YOUDEN if youden else by_cost or Targets.checked(targets)
 
-    scores, model = read_scores(reader, data, score, signature)
+    scores, seed = source.read(reader, data)
+    kept = source.scorer.signature.cutoffs if source.scorer else None
     cutoffs = (
         Cutoffs.checked({"rule_out": given[0], "rule_in": given[1]})
         if given
         else choose_cutoffs(scores, rule)
     )
     tuned = bands(scores, cutoffs, prevalence=prevalence)
-    locked = bands(scores, model.cutoffs, prevalence=prevalence) if model and model.cutoffs else None
-    corrected = corrected_rates(
-        scores, cutoffs, None if given else rule, prevalence=prevalence, seed=reader.seed or 0
-    )
+    locked = bands(scores, kept, prevalence=prevalence) if kept else None
+    corrected = corrected_rates(scores, cutoffs, None if given else rule, prevalence=prevalence, seed=seed)
     if as_json:
         print_json(
             {"score": scores.name, "basis": scores.basis, "direction": scores.direction}

@@ -3,6 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from markerscope.core.errors import listed
 from markerscope.core.evaluation.roc import Auroc, auroc
 from markerscope.core.evaluation.verdict import Judgement
 from markerscope.core.figures.precision import precision_figure
@@ -25,19 +26,15 @@ _MOST_PANELS = 6
 
 
 def show(judgement: Judgement, choice: Choice) -> None:
-    for first in judgement.comparisons[:1]:
-        if caution := judgement.cautions.get(first.comparator.name):
-            st.warning(md(caution), icon=":material/warning:")
+    first_caution(judgement)
     row = st.container(horizontal=True, vertical_alignment="center", gap="large")
     with row:
         _areas(judgement, choice)
-    _curves(judgement, row)
+    if choice.signature and choice.apparent:
+        st.caption(md(f"The signature's markers: {listed(choice.signature.markers, 12)}."))
     for note in judgement.notes:
         st.caption(md(note))
-    for caution in filter(
-        None, (judgement.cautions.get(one.comparator.name) for one in judgement.comparisons[1:])
-    ):
-        st.warning(md(caution), icon=":material/warning:")
+    _curves(judgement, row)
     if judgement.comparisons:
         st.subheader(
             "Each comparator, on the patients who have both",
@@ -46,13 +43,39 @@ def show(judgement: Judgement, choice: Choice) -> None:
             "and p is from DeLong's paired test, with no correction for the number of comparators.",
         )
         table(judgement.table(), "comparisons")
+        other_cautions(judgement)
     else:
         st.caption("There is no usual score to compare it with. Add one, such as SOFA, under Comparators.")
-    navigation.link("thresholds", "Choose cut-offs for this score")
+    with st.container(horizontal=True):
+        navigation.link("thresholds", "Choose cut-offs for this score")
+        if choice.apparent:
+            navigation.link("discover", "See or change how the signature was found")
+
+
+def first_caution(judgement: Judgement) -> None:
+    """Why the verdict may mislead."""
+    for first in judgement.comparisons[:1]:
+        if caution := judgement.cautions.get(first.comparator.name):
+            st.warning(md(caution), icon=":material/warning:")
+
+
+def other_cautions(judgement: Judgement) -> None:
+    for one in judgement.comparisons[1:]:
+        if caution := judgement.cautions.get(one.comparator.name):
+            st.caption(md(caution))
 
 
 def _areas(judgement: Judgement, choice: Choice) -> None:
     _area(*_BASES[judgement.scores.basis], judgement.overall)
+    if studies := judgement.studies:
+        areas = [area.auc for area in studies.areas.values()]
+        st.metric(
+            "Within studies",
+            f"{studies.within:.3f}",
+            help="The AUROC when patients are compared only inside their own study. See By subgroup.",
+            delta_description=f"{min(areas):.2f} to {max(areas):.2f} in {len(areas)} studies",
+            width="content",
+        )
     if choice.apparent:
         _area(*_BASES["apparent"], auroc(choice.apparent))
     for first in judgement.comparisons[:1]:

@@ -111,11 +111,22 @@ def calibrated(workspace: Workspace, scores: Scores) -> None:
 
 
 def graded(workspace: Workspace, scores: Scores) -> None:
-    if not scores.cohort.roles.severity:
-        answer("This cohort has no column of severity grades.")
-        navigation.link("cohort", "Choose one")
+    cohort = scores.cohort
+    numeric = set(cohort.table.select_dtypes("number").columns)
+    offered = [
+        name
+        for name in _descriptors(cohort, markers=False)
+        if name == cohort.roles.severity
+        or (name in numeric and name not in (scores.name, cohort.roles.study))
+    ]
+    key = f"grades-{cohort.hash}-{scores.name}"
+    with st.container(width=420):
+        column = pick_column("Grade of severity", offered, key, default=cohort.roles.severity, optional=True)
+    if column is None:
+        answer("Choose a column whose higher values mean a sicker patient, such as a WHO grade or SOFA.")
+        navigation.link("cohort", "Grades in words? Put them in order")
         return
-    result = workspace.memo(("severity", scores.key), lambda: by_severity(scores))
+    result = workspace.memo(("severity", scores.key, column), lambda: by_severity(scores, column))
     answer(result.sentence, "good" if result.correlation.low > 0 else "neutral")
     left, right = st.columns(2)
     with left:
@@ -123,7 +134,7 @@ def graded(workspace: Workspace, scores: Scores) -> None:
     with right:
         grade = None
         if len(result.grades) > 4:
-            grade = st.selectbox("Pairs with grade", list(result.grades), key=f"grade-{scores.key}")
+            grade = st.selectbox("Pairs with grade", list(result.grades), key=f"grade-{scores.key}-{column}")
         chart(pairs_figure(result, grade), "roc-by-severity")
     table(result.table(), "pairs-of-grades")
 
@@ -133,7 +144,8 @@ def grouped(workspace: Workspace, scores: Scores) -> None:
     offered = _descriptors(cohort, markers=False)
     if not offered:
         raise UserError(f"{cohort.name} has no column besides its markers and outcome to form subgroups.")
-    column = pick_column("Split by", offered, f"split-{cohort.hash}", default=offered[0]) or offered[0]
+    with st.container(width=420):
+        column = pick_column("Split by", offered, f"split-{cohort.hash}", default=offered[0]) or offered[0]
     result = workspace.memo(("subgroups", scores.key, column), lambda: subgroups(scores, column))
     answer(result.sentence, "caution" if result.differ else "neutral")
     chart(subgroups_figure(result), "subgroups-plot")
@@ -152,5 +164,5 @@ def _descriptors(cohort: Cohort, *, markers: bool) -> list[str]:
         roles.control,
         *(() if markers else roles.markers),
     }
-    ordered = [roles.study, *roles.covariates, *roles.comparators, *cohort.table.columns]
+    ordered = [roles.study, *roles.covariates, *roles.comparators, *cohort.table.columns.tolist()]
     return [str(name) for name in dict.fromkeys(ordered) if name not in unwanted]

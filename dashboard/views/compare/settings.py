@@ -65,8 +65,8 @@ def comparators(workspace: Workspace, choice: Choice) -> None:
                 _set(workspace, cohort, name, chosen)
         others = [name for name in score_columns(cohort) if name not in current]
         key = f"add-{cohort.hash}-{len(cohort.plan.steps)}"
-        if name := pick_column("Add a comparator", others, key, optional=True):
-            _set(workspace, cohort, name, propose_direction(cohort, name))
+        if added := pick_column("Add a comparator", others, key, optional=True):
+            _set(workspace, cohort, added, propose_direction(cohort, added))
         st.caption("A comparator is no longer a candidate marker. Remove one on the Cohort page.")
 
 

@@ -20,7 +20,7 @@ from markerscope.core.preprocess.normalise import is_logged
 from markerscope.core.progress import Progress, portion
 from markerscope.dashboard.widgets.background import background
 from markerscope.dashboard.widgets.charts import chart
-from markerscope.dashboard.widgets.layout import explained
+from markerscope.dashboard.widgets.layout import lazy_tabs
 from markerscope.dashboard.widgets.tables import table
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
@@ -42,11 +42,7 @@ def show(workspace: Workspace, result: Preview, key: tuple[Hashable, ...]) -> No
             "Variance": lambda: _variance(result),
             "Samples": sections["Samples"],
         }
-    tabs = st.tabs(list(sections), key=f"harmonise-tabs-{len(sections)}", on_change="rerun")
-    for tab, section in zip(tabs, sections.values(), strict=True):
-        if tab.open:
-            with tab, explained():
-                section()
+    lazy_tabs(sections, f"harmonise-tabs-{len(sections)}")
     if result.before.studies is not None:
         _studies(result)
 

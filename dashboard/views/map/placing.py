@@ -43,10 +43,10 @@ def show(workspace: Workspace, made: Map) -> Placed | None:
 
 def _choose(workspace: Workspace, cohort: Cohort) -> Cohort | None:
     others = [name for name in workspace.cohorts if name != workspace.active]
-    name = others and st.selectbox(
-        "An open cohort", others, index=None, key=f"map-other-{cohort.hash}", persist_state="session"
-    )
-    if name:
+    key = f"map-other-{cohort.hash}"
+    if others and (
+        name := st.selectbox("An open cohort", others, index=None, key=key, persist_state="session")
+    ):
         return workspace.cohorts[name]
     uploaded = upload_cohort("map-new", "A file with a row for each new patient", need_outcome=False)
     if uploaded is None and not others:

@@ -41,6 +41,7 @@ def current_map(workspace: Workspace, cohort: Cohort) -> Map | None:
             METHODS,
             default="tsne",
             required=True,
+            size="large",
             format_func=METHODS.__getitem__,
             key="map-method",
             persist_state="session",
@@ -52,6 +53,7 @@ def current_map(workspace: Workspace, cohort: Cohort) -> Map | None:
             [_ALL, _PANEL, _SIGNATURE],
             default=_ALL,
             required=True,
+            size="large",
             key="map-source",
             persist_state="session",
         )

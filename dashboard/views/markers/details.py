@@ -18,7 +18,7 @@ from markerscope.core.figures.violins import distribution_figure, time_course_fi
 from markerscope.core.progress import Progress
 from markerscope.dashboard.widgets.background import background
 from markerscope.dashboard.widgets.charts import chart
-from markerscope.dashboard.widgets.layout import explained
+from markerscope.dashboard.widgets.layout import explained, lazy_tabs
 from markerscope.dashboard.widgets.tables import table
 from markerscope.dashboard.workspace import Workspace
 
@@ -37,11 +37,7 @@ def show(workspace: Workspace, cohort: Cohort, markers: pd.DataFrame, chosen: li
         sections["Across studies"] = lambda: _forests(workspace, cohort, chosen)
     if len(markers) > 1:
         sections["Correlations"] = lambda: _correlations(cohort, markers, chosen)
-    tabs = st.tabs(list(sections), key=f"markers-tab-{len(sections)}", on_change="rerun")
-    for tab, section in zip(tabs, sections.values(), strict=True):
-        if tab.open:
-            with tab:
-                section()
+    lazy_tabs(sections, f"markers-tab-{len(sections)}")
 
 
 def _each(names: list[str], across: int) -> Iterator[tuple[int, str]]:

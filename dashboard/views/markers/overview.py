@@ -19,7 +19,7 @@ _FIRST_CHOSEN = 3
 
 _number = st.column_config.NumberColumn
 COLUMNS = {
-    "marker": st.column_config.TextColumn("Marker", width=170),
+    "marker": st.column_config.TextColumn("Marker", width=165),
     "effect": _number(
         "Effect",
         format="%+.2f",
@@ -29,11 +29,16 @@ COLUMNS = {
     "auc": _number(
         "AUROC", format="%.2f", help="0.5 is no difference. Under 0.5, the marker is lower in this group."
     ),
-    "p": _number("p", format="%.2g", help="Mann-Whitney test, within studies."),
+    "p": _number("p", format="%.2g", width=80, help="Mann-Whitney test, within studies."),
     "q": _number(
-        "q", format="%.2g", help="The share of false leads to expect among the markers this strong or more."
+        "q",
+        format="%.2g",
+        width=80,
+        help="The share of false leads to expect among the markers this strong or more.",
     ),
-    "n": _number("n", help="The patients compared: those with a value, in a study that has both groups."),
+    "n": _number(
+        "n", width=45, help="The patients compared: those with a value, in a study that has both groups."
+    ),
 }
 
 
@@ -88,6 +93,7 @@ def show(cohort: Cohort, markers: pd.DataFrame) -> list[str]:
         table(
             shown.reset_index(),
             name,
+            name="markers",
             height=414,
             column_order=["marker", "effect", "auc", "p", "q", "n"],
             column_config=COLUMNS,

@@ -9,6 +9,7 @@ from markerscope.core.errors import listed
 from markerscope.core.explore.markers import differing
 from markerscope.core.genes.lists import all_among, measured_genes, split_genes, without_times
 from markerscope.dashboard.views.markers.overview import compared
+from markerscope.dashboard.widgets.signatures import IN_USE, pick_signature
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 
@@ -34,13 +35,16 @@ def pick(workspace: Workspace) -> GeneList | None:
         [DIFFERING] * comparable + [SIGNATURE, TYPED],
         default=DIFFERING if comparable and _measured(workspace) else TYPED,
         required=True,
+        size="large",
         key=f"pathways-source-{cohort and cohort.hash}",
         persist_state="session",
     )
     if source == TYPED:
         return _typed(workspace)
-    with row:
-        return _differing(workspace, cohort) if source == DIFFERING and cohort else _signature(workspace)
+    if source == DIFFERING and cohort:
+        with row:
+            return _differing(workspace, cohort)
+    return _signature(workspace)
 
 
 def pick_background(workspace: Workspace, chosen: GeneList) -> tuple[str, ...] | None:
@@ -54,6 +58,7 @@ def pick_background(workspace: Workspace, chosen: GeneList) -> tuple[str, ...] |
         options,
         default=options[0 if own else 1],
         required=True,
+        size="large",
         key=f"pathways-background-{len(measured)}-{own}",
         persist_state="session",
         help="A fair test compares the list with the genes that could have been on it. Against all genes, "
@@ -88,9 +93,7 @@ def _typed(workspace: Workspace) -> GeneList:
 
 
 def _signature(workspace: Workspace) -> GeneList | None:
-    from markerscope.dashboard.widgets.signatures import pick_signature
-
-    if not (signature := pick_signature(workspace, "pathways-signature")):
+    if not (signature := pick_signature(workspace, IN_USE, own=True)):
         return None
     cohort = workspace.cohort
     if cohort and signature.origin.cohort_hash == cohort.hash:
@@ -107,6 +110,7 @@ def _differing(workspace: Workspace, cohort: Cohort) -> GeneList | None:
         ["Either", "Higher", "Lower"],
         default="Either",
         required=True,
+        size="large",
         key="pathways-direction",
     )
     found = found[

@@ -22,6 +22,7 @@ def pick(workspace: Workspace, row: DeltaGenerator) -> GeneSets | None:
         [GO] + [REACTOME] * (not demo or reactome.local_copy().is_file()) + [FILE] * (not demo),
         default=GO,
         required=True,
+        size="large",
         key="pathways-library",
         persist_state="session",
         help="The Gene Ontology's biological processes come with markerscope. Reactome's pathways are "

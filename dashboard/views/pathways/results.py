@@ -1,12 +1,14 @@
 """The enriched sets, as pictures and as a table."""
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.explore.enrichment import Enrichment
 from markerscope.core.figures.enrichment import enrichment_figure, membership_figure
 from markerscope.dashboard.widgets.charts import chart
+from markerscope.dashboard.widgets.layout import lazy_tabs
 from markerscope.dashboard.widgets.tables import table
 from markerscope.dashboard.widgets.text import md
 
@@ -22,25 +24,15 @@ def show(result: Enrichment, cohort: Cohort | None) -> None:
             "any enrichment comes from what was measured, not from the outcome.",
             icon=":material/info:",
         )
-    leading, behind, rest = st.tabs(
-        ["Leading sets", "Genes behind them", "Left out"], key="pathways-tabs", on_change="rerun"
-    )
-    for tab, draw, name in (
-        (leading, enrichment_figure, "gene-sets"),
-        (behind, membership_figure, "set-genes"),
-    ):
-        if tab.open:
-            with tab:
-                chart(draw(result, about=cohort), name)
-                st.caption("A set that rests on the same genes as a better one is in the table only.")
-    if rest.open and result.left_out:
-        with rest:
-            table(pd.DataFrame(result.left_out.items(), columns=["Name", "Why"]), "genes-left-out")
-    elif rest.open:
-        rest.write("Every name was tested.")
+    sections = {
+        "Leading sets": lambda: _picture(enrichment_figure(result, about=cohort), "gene-sets"),
+        "Genes behind them": lambda: _picture(membership_figure(result, about=cohort), "set-genes"),
+        "Left out": lambda: _left_out(result),
+    }
+    lazy_tabs(sections, "pathways-tabs")
     columns = {
-        "name": st.column_config.TextColumn("Set", width="large"),
-        "genes": st.column_config.TextColumn("Genes", width="medium"),
+        "name": st.column_config.TextColumn("Set", width=330),
+        "genes": st.column_config.TextColumn("Genes", width=250),
         "overlap": _number("On list", help="The list's genes that are in the set."),
         "size": _number("In set", help="The set's genes that are in the background."),
         "fold": _number(
@@ -57,3 +49,15 @@ def show(result: Enrichment, cohort: Cohort | None) -> None:
     )
     if result.sets.credit:
         st.caption(md(result.sets.credit))
+
+
+def _picture(figure: go.Figure, name: str) -> None:
+    chart(figure, name)
+    st.caption("A set that rests on the same genes as a better one is in the table only.")
+
+
+def _left_out(result: Enrichment) -> None:
+    if result.left_out:
+        table(pd.DataFrame(result.left_out.items(), columns=["Name", "Why"]), "genes-left-out")
+    else:
+        st.write("Every name was tested.")

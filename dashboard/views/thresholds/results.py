@@ -6,12 +6,12 @@ from markerscope.core.evaluation.bands import Bands, bands
 from markerscope.core.evaluation.optimism import Rates, corrected_rates, rates_table
 from markerscope.core.figures.bands import bands_figure
 from markerscope.core.scores import Scores
-from markerscope.core.signature import Cutoffs, Signature
+from markerscope.dashboard import navigation
 from markerscope.dashboard.views.thresholds.tuning import Tuning
 from markerscope.dashboard.widgets import signatures
 from markerscope.dashboard.widgets.charts import chart
+from markerscope.dashboard.widgets.score_picker import Choice
 from markerscope.dashboard.widgets.tables import table
-from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 
 
@@ -61,12 +61,22 @@ def for_sharing(result: Bands, tuning: Tuning) -> None:
         table(bands(result.scores, tuning.locked, prevalence=tuning.prevalence).table(), "bands-locked")
 
 
-def keep(workspace: Workspace, signature: Signature, cutoffs: Cutoffs, cohort: str) -> None:
-    """A button that adds a copy of the signature, with these cut-offs, to the workspace."""
-    if not st.button("Keep these cut-offs in a copy of the signature", icon=":material/lock:"):
+def onward(workspace: Workspace, choice: Choice, tuning: Tuning) -> None:
+    """Buttons that carry the signature, with these cut-offs, to the Patient or Validate page."""
+    if (signature := choice.signature) is None:
         return
-    note = f"{signature.origin.note} Cut-offs tuned on {cohort}.".strip()
-    name = f"{signature.name}, tuned on {cohort}"
-    copy = signature.but(name=name, cutoffs=cutoffs, origin=signature.origin.but(note=note))
-    signatures.keep(workspace, copy, "tuned-signature")
-    st.success(md(f'Kept as "{name}". Choose it on the Validate and Patient pages.'))
+    cohort = choice.scores.cohort.name
+    with st.container(horizontal=True):
+        patient = st.button("Use these cut-offs on a patient", icon=":material/person:", type="primary")
+        validate = st.button("Test them in another cohort", icon=":material/verified:")
+    if not (patient or validate):
+        return
+    if choice.apparent:
+        signatures.choose_discovered(signatures.IN_USE, cohort)
+    else:
+        if tuning.cutoffs != signature.cutoffs:
+            origin = signature.origin.but(note=f"{signature.origin.note} Cut-offs tuned on {cohort}.".strip())
+            name = f"{signature.name}, tuned on {cohort}"
+            signature = signature.but(name=name, cutoffs=tuning.cutoffs, origin=origin)
+        signatures.keep(workspace, signature, signatures.IN_USE)
+    st.switch_page(navigation.path("patient" if patient else "validate"))

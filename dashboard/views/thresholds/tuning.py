@@ -7,6 +7,7 @@ import streamlit as st
 from markerscope.core.evaluation.cutoffs import YOUDEN, Cost, Rule, Targets, choose_cutoffs
 from markerscope.core.scores import Scores
 from markerscope.core.signature import Cutoffs
+from markerscope.core.workspace.saved import CutoffRule
 from markerscope.dashboard.widgets.score_picker import Choice
 from markerscope.dashboard.workspace import Workspace
 
@@ -30,15 +31,19 @@ def controls(workspace: Workspace, choice: Choice) -> Tuning:
     untouched = LOCKED if locked else TARGETS
     prevalence = _prevalence(choice)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        method = st.segmented_control(
-            "Set cut-offs by",
-            [LOCKED] * bool(locked) + [TARGETS, BALANCE, COST, HAND],
-            required=True,
-            size="large",
-            key=_method_key(workspace, scores, untouched),
-            persist_state="session",
-            help="Targets give three bands. Youden gives one cut-off, with the largest sum of sensitivity "
-            "and specificity; Cost gives one with the least harm. Dragging a handle sets them by hand.",
+        method = (
+            st.segmented_control(
+                "Set cut-offs by",
+                [LOCKED] * bool(locked) + [TARGETS, BALANCE, COST, HAND],
+                required=True,
+                size="large",
+                key=_method_key(workspace, scores, untouched),
+                persist_state="session",
+                help="Targets give three bands. Youden gives one cut-off, with the largest sum of "
+                "sensitivity and specificity; Cost gives one with the least harm. Dragging a handle "
+                "sets them by hand.",
+            )
+            or untouched
         )
         rule = _rule(method, key, prevalence)
         if method == HAND:
@@ -51,6 +56,7 @@ def controls(workspace: Workspace, choice: Choice) -> Tuning:
             else:
                 workspace.cutoffs[key] = cutoffs
     st.session_state[f"shown-{key}"] = workspace.cutoffs.get(key)
+    workspace.rules[key] = CutoffRule(rule=rule, prevalence=prevalence)
     return Tuning(cutoffs, locked, rule, prevalence)
 
 

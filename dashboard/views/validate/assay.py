@@ -12,14 +12,14 @@ from markerscope.core.signature import Signature
 from markerscope.dashboard.widgets.charts import chart
 from markerscope.dashboard.widgets.layout import answer
 from markerscope.dashboard.widgets.scoring import applied
-from markerscope.dashboard.widgets.signatures import download, keep
+from markerscope.dashboard.widgets.signatures import IN_USE, download, keep
 from markerscope.dashboard.widgets.tables import table
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.widgets.upload import upload_cohort
 from markerscope.dashboard.workspace import Workspace
 
 _SAME_TABLE = "Further columns of that table"
-_DIRECTIONS = {"Work it out": None, "More": True, "Less": False}
+_DIRECTIONS = {"Work it out": None, "More marker": True, "Less marker": False}
 
 
 def show(workspace: Workspace, signature: Signature, cohorts: dict[str, Cohort]) -> None:
@@ -92,6 +92,6 @@ def _results(workspace: Workspace, result: Transfer) -> None:
             type="primary",
             help="Adds a signature that takes the new assay's readings, with the same cut-offs.",
             on_click=keep,
-            args=(workspace, result.signature, "signature"),
+            args=(workspace, result.signature, IN_USE),
         )
         download(result.signature, "assay", "Download for the new assay")

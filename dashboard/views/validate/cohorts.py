@@ -1,18 +1,25 @@
 """Which cohorts to validate on."""
 
+from functools import partial
+
 import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
-from markerscope.core.scoring.matching import has_markers, match_markers
+from markerscope.core.cohort.shaping import apply_step
+from markerscope.core.cohort.steps import KeepMarkers
+from markerscope.core.errors import listed
+from markerscope.core.recipe import Recipe
+from markerscope.core.scoring.matching import has_markers, match_markers, shared_markers
 from markerscope.core.scoring.training import seen_in_training
 from markerscope.core.signature import Signature
 from markerscope.dashboard import navigation
 from markerscope.dashboard.settings import settings
+from markerscope.dashboard.widgets.signatures import IN_USE, choose_discovered
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.widgets.upload import Reading, upload_cohort
 from markerscope.dashboard.workspace import Workspace
 from markerscope.data_samples.catalogue import PUBLIC
-from markerscope.data_samples.cohorts import open_cohort
+from markerscope.data_samples.cohorts import open_named
 from markerscope.data_samples.samples import SAMPLES
 
 
@@ -24,15 +31,20 @@ def offered(workspace: Workspace, signature: Signature) -> dict[str, Cohort]:
 
 
 def pick(workspace: Workspace, signature: Signature, cohorts: dict[str, Cohort]) -> list[Cohort]:
-    """By default, every cohort with the markers and an outcome, other than the training one."""
+    """By default, every cohort with the markers and an outcome, other than the training one.
+
+    Real patients and simulated ones are not pooled unasked.
+    """
     names = [name for name, cohort in cohorts.items() if cohort.n]
     fitting = [name for name in names if has_markers(signature, cohorts[name])]
     added = st.session_state.setdefault("validate-added", {})
+    origin, active = signature.origin, workspace.cohort
+    simulated = origin.simulated if origin.kind == "discovered" or not active else active.simulated
     default = [
         name
         for name in names
-        if (name in fitting or added.get(name) == signature.key)
-        and cohorts[name].hash != signature.origin.cohort_hash
+        if ((name in fitting and cohorts[name].simulated == simulated) or added.get(name) == signature.key)
+        and cohorts[name].hash != origin.cohort_hash
     ]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.multiselect(
@@ -51,7 +63,30 @@ def pick(workspace: Workspace, signature: Signature, cohorts: dict[str, Cohort])
             added[workspace.add(cohort, activate=False).name] = signature.key
             st.session_state["validate-additions"] = st.session_state.get("validate-additions", 0) + 1
             st.rerun()
+    _offer_shared_markers(workspace, signature, [cohorts[name] for name in chosen if name not in fitting])
     return [cohorts[name] for name in chosen]
+
+
+def _offer_shared_markers(workspace: Workspace, signature: Signature, lacking: list[Cohort]) -> None:
+    """A way on when the new cohorts measured fewer markers than the training one."""
+    training = workspace.cohorts.get(signature.origin.cohort or "")
+    if not lacking or training is None or training.hash != signature.origin.cohort_hash:
+        return
+    shared = training.markers
+    for cohort in lacking:
+        shared = tuple(shared_markers(shared, cohort))
+    hint = (
+        f"Keeps only {listed(shared, 6)} as markers of {training.name}, and finds a signature among "
+        "them. No new patient's outcome is read. Undo it on the Cohort page."
+    )
+    label = f"Discover again from the markers that they share ({len(shared):,})"
+    if shared and st.button(label, icon=":material/refresh:", help=md(hint)):
+        workspace.update(apply_step(training, KeepMarkers(markers=shared, name="the validation cohorts")))
+        workspace.active = training.name
+        if workspace.recipe.selector == "fixed":
+            workspace.recipe = workspace.recipe.but(selector=Recipe().selector, panel=(), prespecified=False)
+        choose_discovered(IN_USE, training.name)
+        st.rerun()
 
 
 def _another() -> Cohort | None:
@@ -63,7 +98,7 @@ def _another() -> Cohort | None:
     if not settings().demo:
         titles = {name: f"{entry.title} (downloads)" for name, entry in PUBLIC.items()} | titles
     name = st.selectbox("A public or sample cohort", titles, None, titles.__getitem__, key=f"{key}-named")
-    return Reading(f"{key}-named", name, lambda **how: open_cohort(name, **how)).cohort() if name else None
+    return Reading(f"{key}-named", name, partial(open_named, name)).cohort() if name else None
 
 
 def _offer_refit(workspace: Workspace, signature: Signature, cohort: Cohort) -> None:
