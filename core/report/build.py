@@ -10,7 +10,15 @@ from markerscope.core.evaluation.cutoffs import Rule
 from markerscope.core.progress import Progress, silent
 from markerscope.core.report.document import Report, Section
 from markerscope.core.report.evidence import Evidence, Subject, bears_on
-from markerscope.core.report.sections import methods, model, patients, performance, robustness, summary, tripod
+from markerscope.core.report.sections import (
+    methods,
+    model,
+    patients,
+    performance,
+    robustness,
+    summary,
+    tripod,
+)
 from markerscope.core.signature import Cutoffs
 from markerscope.core.workspace.saved import Analysis
 
@@ -37,6 +45,7 @@ def build_report(
     prevalence: float | None = None,
     runs_tried: int | None = None,
     patients: bool = False,
+    title: str | None = None,
     seed: int | None = None,
     progress: Progress = silent,
 ) -> Report:
@@ -52,16 +61,16 @@ def build_report(
         seed = subject.recipe.seed if isinstance(subject, Discovery) else 0
     evidence = Evidence(subject, analyses, cutoffs, rule, prevalence, runs_tried, patients, seed)
     sections = []
-    for place, (title, write) in enumerate(_SECTIONS.items()):
-        progress(place / len(_SECTIONS), title.lower())
+    for place, (heading, write) in enumerate(_SECTIONS.items()):
+        progress(place / len(_SECTIONS), heading.lower())
         if blocks := tuple(write(evidence)):
-            sections.append(Section(title, blocks))
+            sections.append(Section(heading, blocks))
     numbers = {section.title: number for number, section in enumerate(sections, 1)}
-    sections.append(Section("TRIPOD+AI checklist", tuple(tripod.tripod(evidence, numbers))))
+    sections.append(Section(tripod.TITLE, tuple(tripod.tripod(evidence, numbers))))
     cohort, scores = evidence.cohort, evidence.scores
     name = f"A {len(evidence.run.signature.terms)}-marker signature" if evidence.run else scores.name
     return Report(
-        title=f"{name} for {cohort.outcome_names[1]}",
+        title=title or f"{name} for {cohort.outcome_names[1]}",
         subtitle=f"{cohort.name} · {counted(scores.n, 'patient')} · {date.today().isoformat()}",
         labels=("Simulated data",) * evidence.simulated + ("Contains patient rows",) * patients,
         sections=tuple(sections),

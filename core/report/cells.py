@@ -14,7 +14,17 @@ def printable(text: object) -> str:
     return _UNPRINTABLE.sub(" ", str(text))
 
 
-def cell_text(value: object) -> str:
+def column_text(values: pd.Series) -> list[str]:
+    """Numbers that were rounded keep the same decimals down the column."""
+    if pd.api.types.is_float_dtype(values):
+        known = values.dropna()
+        for decimals in range(4):
+            if (known == known.round(decimals)).all():
+                return ["–" if pd.isna(value) else f"{value:,.{decimals}f}" for value in values]
+    return list(map(_cell_text, values))
+
+
+def _cell_text(value: object) -> str:
     if pd.isna(value):
         return "–"
     if pd.api.types.is_integer(value):

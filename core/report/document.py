@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from markerscope.core.errors import UserError, listed
 from markerscope.core.figures.data import as_typed
 from markerscope.core.report import formats
-from markerscope.core.report.cells import cell_text, is_numeric, printable
+from markerscope.core.report.cells import column_text, is_numeric, printable
 from markerscope.core.report.spreadsheet import Sheet, to_xlsx
 from markerscope.core.stored import write_atomically
 
@@ -71,14 +71,21 @@ class Report:
         return f"<Report: {self.title}>"
 
     @property
+    def blocks(self) -> list[Block]:
+        return [block for section in self.sections for block in section.blocks]
+
+    @property
+    def verdict(self) -> str:
+        return next(one.text for one in self.blocks if isinstance(one, Text) and one.style == "verdict")
+
+    @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """By title."""
-        blocks = (block for section in self.sections for block in section.blocks)
-        return {block.title: block.frame for block in blocks if isinstance(block, Table)}
+        return {block.title: block.frame for block in self.blocks if isinstance(block, Table)}
 
-    def html(self) -> bytes:
-        """One file with no script, which loads nothing from elsewhere."""
-        return formats.to_html(self.content)
+    def html(self, *, framed: bool = False) -> bytes:
+        """One file with no script, which loads nothing from elsewhere. `framed` is for a preview."""
+        return formats.to_html(self.content, framed=framed)
 
     def pdf(self) -> bytes:
         return formats.to_pdf(self.content)
@@ -86,14 +93,14 @@ class Report:
     def xlsx(self) -> bytes:
         """A sheet for each table, numbered as in the report, after a list of them."""
         sheets, numbers = [], Counter[str]()
-        for block in (block for section in self.sections for block in section.blocks):
+        for block in self.blocks:
             label = _label(block, numbers)
             if isinstance(block, Table):
                 sheets.append(Sheet(label, block.title, block.frame, block.note))
             elif isinstance(block, Flow):
                 frame = pd.DataFrame(block.stages, columns=["Stage", "Left out on the way to it"])
                 sheets.append(Sheet(label, block.title, frame))
-        return to_xlsx(sheets, self.title, ". ".join([self.subtitle, *self.labels, NOTICE]))
+        return to_xlsx(sheets, self.title, ". ".join([self.subtitle, *self.labels, NOTICE]), self.verdict)
 
     def save(self, path: str | Path) -> None:
         """Write HTML, a PDF or a workbook, as the name's ending says."""
@@ -104,7 +111,10 @@ class Report:
         """For the templates: only text, with the figures drawn and the captions numbered."""
         numbers = Counter[str]()
         sections = [
-            {"title": section.title, "blocks": [_content(one, _label(one, numbers)) for one in section.blocks]}
+            {
+                "title": section.title,
+                "blocks": [_content(one, _label(one, numbers)) for one in section.blocks],
+            }
             for section in self.sections
         ]
         heading = {"title": printable(self.title), "subtitle": printable(self.subtitle)}
@@ -136,13 +146,16 @@ def _content(block: Block, label: str) -> dict[str, Any]:
         from markerscope.core.report.drawing import to_svg
 
         panels = [
-            {"svg": to_svg(panel, half=len(block.panels) > 1), "alt": printable(as_typed(panel.layout.title.text))}
+            {
+                "svg": to_svg(panel, half=len(block.panels) > 1),
+                "alt": printable(as_typed(panel.layout.title.text)),
+            }
             for panel in block.panels
         ]
         return caption | {"kind": "figure", "panels": panels}
-    rows = [list(map(cell_text, row)) for row in block.frame.itertuples(index=False)]
+    texts = [column_text(values) for _, values in block.frame.items()]
     columns = [
-        {"name": printable(name), "numeric": place > 0 and is_numeric([row[place] for row in rows])}
+        {"name": printable(name), "numeric": place > 0 and is_numeric(texts[place])}
         for place, name in enumerate(block.frame.columns)
     ]
-    return caption | {"kind": "table", "columns": columns, "rows": rows}
+    return caption | {"kind": "table", "columns": columns, "rows": list(zip(*texts, strict=True))}

@@ -42,6 +42,10 @@ _STYLE: dict[Any, Any] = {
     "grid.linewidth": 0.5,
     "xtick.major.size": 0,
     "ytick.major.size": 0,
+    "ytick.labelsize": 6.5,
+    "xtick.labelsize": 6.5,
+    "legend.fontsize": 6.5,
+    "legend.title_fontsize": 6.5,
     "legend.frameon": False,
 }
 _DASHES = {None: "-", "solid": "-", "dash": "--", "dot": ":", "dashdot": "-."}
@@ -53,9 +57,15 @@ _ONE_AT_A_TIME = threading.Lock()
 def to_svg(figure: go.Figure, *, half: bool = False) -> str:
     """As wide as a page, or with `half` as half of one. Its text stays text."""
     layout, svg = figure.layout, io.StringIO()
-    with _ONE_AT_A_TIME, matplotlib.rc_context(matplotlib.rcParamsDefault | _STYLE), warnings.catch_warnings():
+    with (
+        _ONE_AT_A_TIME,
+        matplotlib.rc_context(matplotlib.rcParamsDefault | _STYLE),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph")  # the reader's fonts draw the text
-        page = Figure((_HALF if half else _WHOLE, (layout.height or 420) / 150), layout="constrained")
+        page = Figure(
+            (_HALF if half else _WHOLE, (layout.height or 420) / (150 if half else 170)), layout="constrained"
+        )
         axes, letters = page.add_subplot(), 50 if half else 105
         for shape in layout.shapes:
             _shape(axes, shape)
@@ -64,14 +74,14 @@ def to_svg(figure: go.Figure, *, half: bool = False) -> str:
         _axis(axes, "y", layout.yaxis, letters)
         if "yaxis2" in layout and layout.yaxis2.ticktext is not None:
             beside = axes.twinx()
-            _axis(beside, "y", layout.yaxis2, letters)
+            _axis(beside, "y", layout.yaxis2, 2 * letters)
             beside.spines[:].set_visible(False)
         for note in layout.annotations:
             _annotation(axes, note)
         if entries and layout.showlegend is not False:
             _legend(page, axes, layout.legend, entries, letters)
-        heading = [_wrapped(text, letters) for text in (layout.title.text, layout.title.subtitle.text)]
-        page.suptitle("\n".join(filter(None, heading)), x=0.01, ha="left", size=7, color=_QUIET)
+        heading = [_wrapped(text, letters + 10) for text in (layout.title.text, layout.title.subtitle.text)]
+        page.suptitle("\n".join(filter(None, heading)), x=0.01, ha="left", size=6.5, color=_QUIET)
         page.savefig(svg, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
     return svg.getvalue()[svg.getvalue().index("<svg") :]
 
@@ -123,7 +133,9 @@ def _bars(
     spacing = np.diff(np.sort(at)).min(initial=1)
     place, abreast = slot
     width = spacing * (1 - gap) / abreast
-    return draw(at + (place - (abreast - 1) / 2) * width, length, width, color=_colour(trace.marker.color or colour))
+    return draw(
+        at + (place - (abreast - 1) / 2) * width, length, width, color=_colour(trace.marker.color or colour)
+    )
 
 
 def _shape(axes: Axes, shape: Any) -> None:
@@ -164,7 +176,7 @@ def _axis(axes: Axes, letter: str, spec: Any, letters: int) -> None:
     names = spec.ticktext if spec.categoryarray is None else spec.categoryarray
     if names is not None:
         places = range(len(names)) if spec.tickvals is None else spec.tickvals
-        axis.set_ticks(places, [_wrapped(name, max(26, letters // 3)) for name in names])
+        axis.set_ticks(places, [_wrapped(name, max(26, letters // 3)) for name in names], linespacing=1.0)
     elif spec.tickvals is not None:
         axis.set_ticks(spec.tickvals)
     elif not log:
@@ -179,16 +191,16 @@ def _axis(axes: Axes, letter: str, spec: Any, letters: int) -> None:
 
 
 def _legend(page: Figure, axes: Axes, spec: Any, entries: list[tuple[Any, str]], letters: int) -> None:
-    """Where Plotly has it; but under the plot if it would hide much of a small one."""
+    """Inside the plot if Plotly has it there, unless it would hide much of a small one."""
     handles, names = zip(*entries, strict=True)
     longest = max(len(as_typed(name)) for name in names)
     title = as_typed(spec.title.text) or None
     if spec.orientation != "h" and spec.x is not None and longest <= letters / 2 and len(names) <= 5:
-        corner: Any = f"{'upper' if spec.y > 0.5 else 'lower'} {'right' if spec.x > 0.5 else 'left'}"
-        axes.legend(handles, [_wrapped(name, letters) for name in names], loc=corner, title=title)
+        inside: dict[str, Any] = {"loc": "best", "frameon": True, "edgecolor": "none", "borderaxespad": 0.3}
+        axes.legend(handles, [_wrapped(name, letters) for name in names], title=title, **inside)
         return
     columns = max(1, min(len(names), letters // (longest + 7)))
-    labels = [_wrapped(name, letters - 8) for name in names]
+    labels = [_wrapped(name, letters) for name in names]
     page.legend(handles, labels, loc="outside lower center", ncols=columns, title=title)
     page.set_figheight(page.get_figheight() + 0.13 * (len(names) // columns - 1))
 

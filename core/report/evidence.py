@@ -62,7 +62,9 @@ class Evidence:
 
     @cached_property
     def scores(self) -> Scores:
-        return scores_of(self.subject)
+        if isinstance(self.subject, Scoring):
+            return self.subject.for_judging()[0]
+        return self.subject.held_out if isinstance(self.subject, Discovery) else self.subject
 
     @property
     def cohort(self) -> Cohort:
@@ -106,7 +108,9 @@ class Evidence:
     def subgroups(self) -> list[Subgroups]:
         """By study, sex and age, which are settled in advance so that none is picked for its result."""
         roles, patterns = self.cohort.roles, (vocabulary.SEX, vocabulary.AGE)
-        people = [name for pattern in patterns for name in roles.covariates if vocabulary.means(name, pattern)]
+        people = [
+            name for pattern in patterns for name in roles.covariates if vocabulary.means(name, pattern)
+        ]
         found = (
             self._attempt(f"The AUROC by {name}", partial(subgroups, self.scores, name))
             for name in filter(None, [roles.study, *people])
@@ -116,7 +120,7 @@ class Evidence:
 
     @cached_property
     def locked(self) -> Bands | None:
-        """At cut-offs that were fixed elsewhere. A discovery's own were tuned here, so they are no benchmark."""
+        """At cut-offs fixed elsewhere. A discovery's own were tuned here, so they are no benchmark."""
         cutoffs = self.scoring and self.scoring.signature.cutoffs
         return bands(self.scores, cutoffs, prevalence=self.prevalence) if cutoffs else None
 
@@ -154,15 +158,8 @@ class Evidence:
             return None
 
 
-def scores_of(subject: Subject) -> Scores:
-    """A locked signature's training patients stay out, unless there are no others."""
-    if isinstance(subject, Scoring):
-        return subject.external if subject.scores.basis == "apparent" and subject.external.n else subject.scores
-    return subject.held_out if isinstance(subject, Discovery) else subject
-
-
 def bears_on(analysis: Analysis, subject: Subject) -> bool:
-    """Whether a result is of the same signature, the same run, or the same cohort at one of its time points."""
+    """Whether a result is of the same signature, run or cohort, or of one of the cohort's time points."""
     if isinstance(analysis, Validation):
         if isinstance(subject, Scores):
             return False

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any, cast
 
 _TEMPLATES = files("markerscope.core.report")
-_UNBROKEN = re.compile(r"\S{24}(?=\S{4})")
+_UNBROKEN = re.compile(r"\S{28,}")
 _HASH = re.compile(r"[0-9a-f]+")
 
 
-def to_html(content: dict[str, Any], *, framed: bool = False) -> bytes:
-    """With `framed`, for showing inside another page."""
+def to_html(content: dict[str, Any], *, framed: bool) -> bytes:
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -46,5 +45,5 @@ def _breakable(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_breakable(item) for item in value]
     if isinstance(value, str) and not _HASH.fullmatch(value):
-        return _UNBROKEN.sub("\\g<0>\u200b", value)
+        return _UNBROKEN.sub(lambda word: "\u200b".join(re.findall(".{1,10}", word[0])), value)
     return value

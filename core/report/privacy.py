@@ -9,7 +9,7 @@ from markerscope.core.cohort.cohort import Change, Cohort
 from markerscope.core.cohort.draft import counted
 from markerscope.core.cohort.findings import DUPLICATE_ROWS, Finding
 from markerscope.core.cohort.shaping import step_messages
-from markerscope.core.cohort.steps import Step
+from markerscope.core.cohort.steps import Filter, KeepRows, Step
 from markerscope.core.errors import listed
 
 _QUOTE_NO_CELL = frozenset(
@@ -46,6 +46,15 @@ def is_identifying(cohort: Cohort, column: str) -> bool:
         return False
     values = cohort.table[column]
     return bool(values.nunique() > max(2, len(set(cohort.patients[values.notna()])) / 2))
+
+
+def names_patients(cohort: Cohort) -> bool:
+    """Whether the cohort's plan, which an exported recipe carries, picks patients by their ids."""
+    steps = cohort.plan.steps
+    columns = [*cohort.plan.options.only, *(step.column for step in steps if isinstance(step, Filter))]
+    return any(isinstance(step, KeepRows) for step in steps) or any(
+        is_identifying(cohort, c) for c in columns
+    )
 
 
 def source_text(cohort: Cohort) -> str:

@@ -30,10 +30,10 @@
 } else if item.style == "caution" {
   aside(amber, text(9.5pt, item.text))
 } else {
-  block(sticky: leads, par(item.text))
+  block(sticky: leads, above: 1.1em, par(item.text))
 }
 
-#let tabulated(item) = block(above: 1.4em, below: 1.4em, breakable: item.rows.len() > 12, {
+#let tabulated(item) = block(above: 1.4em, below: 1.4em, breakable: item.rows.len() > 16, {
   block(sticky: true, below: 0.6em, caption(item))
   set text(if item.columns.len() > 6 { 8pt } else { 8.5pt }, number-width: "tabular")
   set par(leading: 0.45em)
@@ -41,8 +41,8 @@
   layout(page => {
     // Numbers and short columns keep their width; the others share what is left, by how much they hold.
     let needs = item.columns.enumerate().map(((place, column)) => {
-      let heading = column.name.split(" ").map(strong)
-      calc.max(..(..heading, ..item.rows.map(row => row.at(place))).map(cell => measure(cell).width)) + 9pt
+      let heading = column.name.split(regex("[ \u{200b}]")).map(strong)
+      calc.max(..(..heading, ..item.rows.map(row => row.at(place))).map(cell => measure(cell).width)) + 11pt
     })
     let fixed = item.columns.zip(needs).map(((column, need)) => column.numeric or need < 62pt)
     let taken = needs.zip(fixed).map(((need, keep)) => if keep { need } else { 0pt }).sum()
@@ -52,7 +52,7 @@
         if roomy { need.pt() * 1fr } else if keep { need } else { calc.pow(need.pt(), 0.7) * 1fr }
       }),
       align: (x, y) => (if item.columns.at(x).numeric { right } else { left }) + (if y == 0 { bottom } else { top }),
-      inset: (x: 4pt, y: 3.5pt),
+      inset: (x: 5pt, y: 3.5pt),
       stroke: (x, y) => (top: if y <= 1 { 0.6pt } else { 0.3pt + rule }, bottom: 0.6pt),
       table.header(..item.columns.map(column => strong(column.name))),
       ..item.rows.flatten(),
@@ -81,7 +81,7 @@
   [#caption(item, end: ".") #text(9pt, quiet, item.note)]
 })
 
-#block(below: 0.8em, par(leading: 0.4em, text(19pt, weight: "bold", report.title)))
+#block(below: 0.8em, text(19pt, weight: "bold", par(leading: 0.45em, report.title)))
 #text(quiet, report.subtitle)
 #for label in report.labels { h(4pt); highlight(fill: amber.lighten(80%), extent: 2pt, strong(label)) }
 
@@ -89,7 +89,8 @@
   heading(level: 1, [#(str(number) + ".") #section.title])
   for (place, item) in section.blocks.enumerate() {
     if item.kind == "text" {
-      prose(item, place == 0 and section.blocks.len() > 1)
+      // A sentence stays with the figure or table that it introduces.
+      prose(item, section.blocks.at(place + 1, default: item).kind != "text")
     } else {
       (table: tabulated, flow: flow, figure: plotted).at(item.kind)(item)
     }

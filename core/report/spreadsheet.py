@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from markerscope.core.report.cells import cell_text
+from markerscope.core.report.cells import column_text
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _HARMLESS = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?%?|[+-]")
@@ -41,14 +41,14 @@ class Sheet:
     note: str = ""
 
 
-def to_xlsx(sheets: Sequence[Sheet], title: str, about: str) -> bytes:
+def to_xlsx(sheets: Sequence[Sheet], title: str, about: str, note: str) -> bytes:
     """A workbook that opens on a list of its sheets. Numbers stay numbers, and no cell is a formula."""
     from xlsxwriter import Workbook
 
     buffer = io.BytesIO()
     contents = pd.DataFrame({"Sheet": sheet.label, "Table": sheet.title} for sheet in sheets)
     with Workbook(buffer, {"in_memory": True}) as book:  # or it writes temporary files
-        for sheet in Sheet("Contents", title, contents), *sheets:
+        for sheet in Sheet("Contents", title, contents, note), *sheets:
             _fill(book, sheet, about)
     return buffer.getvalue()
 
@@ -67,6 +67,6 @@ def _fill(book: Any, sheet: Sheet, about: str) -> None:
                 page.write_number(row, place, value, wrapped)
             elif not pd.isna(value):
                 page.write_string(row, place, str(value), wrapped)
-        page.set_column(place, place, min(70, 3 + max(len(cell_text(cell)) for cell in (name, *values))))
+        page.set_column(place, place, min(70, 3 + max(map(len, [str(name), *column_text(values)]))))
     page.write_string(top + len(sheet.frame) + 2, 0, sheet.note, quiet)
     page.freeze_panes(top + 1, 0)

@@ -33,7 +33,8 @@ def _warm_up(stopping: threading.Event) -> None:
     compiled.warm_up()
     for module in pkgutil.walk_packages(views.__path__, f"{views.__name__}."):
         importlib.import_module(module.name)
-    importlib.import_module("scipy.stats")
+    for name in "scipy.stats", "markerscope.core.report.drawing":
+        importlib.import_module(name)
     from markerscope.core.explore import embedding, umap_worker
 
     embedding.warm_up()

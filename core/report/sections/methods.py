@@ -14,6 +14,7 @@ from markerscope.core.discovery.results.sizes import SizeCurve
 from markerscope.core.discovery.results.stability import Stability
 from markerscope.core.errors import listed
 from markerscope.core.evaluation.cutoffs import YOUDEN, Cost, Targets
+from markerscope.core.evaluation.uncertainty import _SHARED_TRAINING
 from markerscope.core.evaluation.validation import Validation
 from markerscope.core.explore.sample_size import riley
 from markerscope.core.report.document import Block, Table, Text
@@ -43,26 +44,33 @@ def methods(evidence: Evidence) -> Iterator[Block]:
         if text := " ".join(sentences):
             yield Text(heading, "heading")
             yield Text(text)
-    note = "A cohort's hash covers every cell and each column's role. The versions are those that made this report."
+    note = (
+        "A cohort's hash covers every cell and each column's role. The versions are those that made this "
+        "report."
+    )
     yield Table("Software, seed and data", pd.DataFrame(_record(evidence), columns=["Item", "Value"]), note)
 
 
 def _data(evidence: Evidence) -> Iterator[str]:
     cohort = evidence.cohort
+    source = "" if cohort.sources == (cohort.name,) else f", read from {source_text(cohort)},"
     yield (
-        f"The {'simulated ' * cohort.simulated}cohort {cohort.name} was read from {source_text(cohort)}. It has "
+        f"The {'simulated ' * cohort.simulated}cohort {cohort.name}{source} has "
         f"{counted(cohort.n, 'patient')} with a known outcome, of whom {cohort.events:,} "
         f"({cohort.events / cohort.n:.1%}) had the event ({cohort.outcome_names[1]})."
     )
     if cohort.n < (~pd.isna(cohort.y)).sum():
-        yield f"A patient with several samples counts once, by the {'earliest' if cohort.roles.time else 'first'}."
-    yield from (f"Source of {one.name}: {one.credit}" for one in evidence.cohorts if one.credit)
+        yield (
+            "A patient with several samples counts once, by the "
+            f"{'earliest' if cohort.roles.time else 'first'}."
+        )
     if evidence.run:
         size = len(evidence.run.signature.terms)
         needed = riley(parameters=size, prevalence=cohort.events / cohort.n, auc=_EXPECTED_AUROC)
         yield (
-            f"By the criteria of Riley et al. (2020), a model of {counted(size, 'marker')} chosen in advance, with "
-            f"an AUROC of {_EXPECTED_AUROC}, needs {needed.n:,} patients at this prevalence. This cohort has "
+            f"By the criteria of Riley et al. (2020), a model of {counted(size, 'marker')} chosen in "
+            f"advance, with an AUROC of {_EXPECTED_AUROC}, needs {needed.n:,} patients at this "
+            "prevalence. This cohort has "
             f"{'that many, though choosing the markers takes more' if cohort.n >= needed.n else 'fewer'}."
         )
 
@@ -71,48 +79,64 @@ def _score(evidence: Evidence) -> Iterator[str]:
     scores, scoring = evidence.scores, evidence.scoring
     if scoring:
         yield f"{scoring.signature.name} was applied as locked, with no refitting or recalibration."
-        yield from scoring.notes
+        yield from scoring.for_judging()[1]
         if filled := int((scores.used & scoring.missing.any(axis=1)).sum()):
             yield f"Missing values were filled, as the signature sets out, for {counted(filled, 'patient')}."
         if scores.basis == "apparent":
             yield "These patients were in its training data, so every result is optimistic."
-        elif seen := int((scoring.training & scores.cohort.counted).sum()):
-            yield f"Patients recognised from its training data ({seen:,}) were left out."
     elif scores.basis == "column":
         yield (
-            f"{scores.name} is a column of the table, read as {scores.direction} is worse. Patients without a value "
-            "were left out. If it was built or picked by looking at these patients, its results are optimistic."
+            f"{scores.name} is a column of the table, read as {scores.direction} is worse. Patients "
+            "without a value were left out. If it was built or picked by looking at these patients, its "
+            "results are optimistic."
         )
 
 
 def _measures(evidence: Evidence) -> Iterator[str]:
     repeats, comparisons = evidence.scores.repeats, evidence.judgement.comparisons
-    yield "Discrimination is the area under the ROC curve (AUROC), with a 95% interval after DeLong et al. (1988)."
-    if repeats is not None and len(repeats) > 1:
-        yield (
-            "It is the mean over the repeats of cross-validation, and the variance between repeats is added to "
-            "DeLong's. Counts of patients are from the repeat whose AUROC is nearest the mean."
-        )
+    yield (
+        "Discrimination is the area under the ROC curve (AUROC), with a 95% interval after DeLong et al. "
+        "(1988)."
+    )
+    if repeats is not None:
+        yield from _widening(len(repeats) > 1, evidence.cohort.studies is not None)
     if comparisons:
-        ways = listed((f"{one.comparator.name} ({one.comparator.direction} is worse)" for one in comparisons), 50)
+        ways = listed(
+            (f"{one.comparator.name} ({one.comparator.direction} is worse)" for one in comparisons), 50
+        )
         yield (
-            f"The score was compared with {ways}, each on the patients who have both, by DeLong's paired test. "
-            "Comparators were not imputed."
+            f"The score was compared with {ways}, each on the patients who have both, by DeLong's paired "
+            "test. Comparators were not imputed."
         )
     if evidence.added:
         yield (
-            "Added value compares cross-validated logistic models of the strongest comparator with and without "
-            "the score, in the same folds, by the AUROC, the continuous NRI and the IDI (Pencina et al. 2008)."
+            "Added value compares cross-validated logistic models of the strongest comparator with and "
+            "without the score, in the same folds, by the AUROC, the continuous NRI and the IDI (Pencina "
+            "et al. 2008)."
         )
     if evidence.subgroups:
         columns = listed(groups.column for groups in evidence.subgroups)
         yield f"AUROCs were compared between groups of {columns} by Cochran's test."
     if evidence.calibration:
         yield (
-            "Calibration is the slope and intercept of a logistic regression on the predicted log odds, with the "
-            "Brier score and a lowess curve. Net benefit follows Vickers and Elkin (2006)."
+            "Calibration is the slope and intercept of a logistic regression on the predicted log odds, "
+            "with the Brier score and a lowess curve. Net benefit follows Vickers and Elkin (2006)."
         )
     yield from evidence.omitted
+
+
+def _widening(repeated: bool, studies: bool) -> Iterator[str]:
+    """As `evaluation.uncertainty` does it."""
+    training = (
+        "the variance between repeats" if repeated else "DeLong's again, for the choice of training set"
+    )
+    yield (
+        "Cross-validated scores share their training patients, so the variance of an AUROC, or of a "
+        f"difference, is {_SHARED_TRAINING} times DeLong's plus {training}"
+        + (", or that between studies (Obuchowski 1997) if it is larger." if studies else ".")
+    )
+    if repeated:
+        yield "AUROCs are means over the repeats. Counts of patients are from the repeat nearest that mean."
 
 
 def _cutoffs(evidence: Evidence) -> Iterator[str]:
@@ -121,13 +145,17 @@ def _cutoffs(evidence: Evidence) -> Iterator[str]:
         yield "The cut-offs are those that were locked with the signature."
     elif isinstance(rule, Targets):
         yield (
-            f"The cut-offs were chosen on these patients, for a sensitivity of at least {100 * rule.sensitivity:g}% "
-            f"at rule-out and a specificity of at least {100 * rule.specificity:g}% at rule-in."
+            "The cut-offs were chosen on these patients, for a sensitivity of at least "
+            f"{100 * rule.sensitivity:g}% at rule-out and a specificity of at least "
+            f"{100 * rule.specificity:g}% at rule-in."
         )
     elif rule == YOUDEN:
         yield "One cut-off was chosen on these patients, for the largest sum of sensitivity and specificity."
     elif isinstance(rule, Cost):
-        yield f"One cut-off was chosen on these patients, counting a missed event as {rule.miss:g} false alarms."
+        yield (
+            f"One cut-off was chosen on these patients, counting a missed event as {rule.miss:g} false "
+            "alarms."
+        )
     else:
         yield "The cut-offs were set by hand, and are treated as tuned to the rates that they reach here."
     if evidence.tuned:
@@ -146,24 +174,30 @@ def _further(evidence: Evidence) -> Iterator[str]:
         yield (
             f"For stability selection{when}, {recipe_text.subsampling(recipe)}. Missing values took "
             f"{recipe_text.FILLS[recipe.impute]}, once for all patients (seed {recipe.seed})."
-            + " The comparators and numeric covariates were candidates too." * recipe.with_scores
+            + " The comparators and numeric covariates were candidates too."
+            * recipe.with_scores
         )
     for splits in evidence.of_kind(Resplit):
         yield recipe_text.splitting(splits)
     for chance in evidence.of_kind(Permutation):
         within = "" if chance.cohort.studies is None else " within each study"
         yield (
-            f"The permutation test shuffled outcomes between patients{within} {len(chance.null):,} times, and "
-            "repeated the whole cross-validation each time. Its p counts the real data as one of the shuffles."
+            f"The permutation test shuffled outcomes between patients{within} {len(chance.null):,} times, "
+            "and repeated the whole cross-validation each time. Its p counts the real data as one of the "
+            "shuffles."
         )
     for curve in evidence.of_kind(SizeCurve):
-        yield f"The nested analysis was repeated on the same folds for panels of {listed(curve.sizes, 20)} markers."
+        yield (
+            f"The nested analysis was repeated on the same folds for panels of {listed(curve.sizes, 20)} "
+            "markers."
+        )
     for result in evidence.of_kind(Validation):
         names = listed((scores.cohort.name for scores in result.cohorts), 20)
         yield (
             f"The signature was applied unchanged to {names}. Healthy controls, and patients recognised from "
             "training or from an earlier cohort, were left out."
-            + " The studies' AUROCs were pooled on the logit scale with random effects (REML)." * bool(result.summary)
+            + " The studies' AUROCs were pooled on the logit scale with random effects (REML)."
+            * bool(result.summary)
         )
 
 
@@ -173,5 +207,6 @@ def _record(evidence: Evidence) -> Iterator[tuple[str, str]]:
     yield "Libraries", ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
     yield "Seed", str(evidence.run.recipe.seed if evidence.run else evidence.seed)
     yield from ((f"SHA-256 of {cohort.name}", cohort.hash) for cohort in evidence.cohorts)
+    yield from ((f"Credit for {one.name}", one.credit) for one in evidence.cohorts if one.credit)
     if evidence.run:
         yield "Recipe", label(evidence.run.recipe)

@@ -43,7 +43,9 @@ def _terms(signature: Signature) -> pd.DataFrame:
         "scale": "Scale",
         "coefficient": "Weight",
     }
-    frame = pd.DataFrame({heading: getattr(term, field) for field, heading in names.items()} for term in signature.terms)
+    frame = pd.DataFrame(
+        {heading: getattr(term, field) for field, heading in names.items()} for term in signature.terms
+    )
     if signature.prevalence is not None and signature.origin.kind == "discovered":
         frame["Odds ratio per SD"] = np.exp(frame["Weight"]).round(2)
     return frame.dropna(axis=1, how="all")
@@ -67,5 +69,6 @@ def _formula(signature: Signature) -> str:
     return (
         f"The sum starts at {signature.intercept:.6g}. Each value {listed(steps)}. {meaning} A patient who "
         "lacks markers with over half of the total weight gets no score."
-        + " The signature's file has the constants for normalising and harmonising." * bool(before or harmonised)
+        + " The signature's file has the constants for normalising and harmonising."
+        * bool(before or harmonised)
     )

@@ -20,6 +20,8 @@ _ROW_STEPS = ("filter", "rows", "score", "follow-up", "times")
 
 def participants(evidence: Evidence) -> Iterator[Block]:
     cohort = evidence.cohort
+    if cohort.credit:
+        yield Text(f"Credit for the data. {cohort.credit}")
     yield Flow("Patient flow", tuple(_stages(evidence)))
     markers = evidence.signature.markers if evidence.signature else (evidence.scores.name,)
     wanted = dict.fromkeys([*baseline_columns(cohort), *(name for name in markers if name in cohort.table)])
@@ -28,7 +30,9 @@ def participants(evidence: Evidence) -> Iterator[Block]:
     if "Test" in baseline:
         tests = listed(dict.fromkeys(filter(None, baseline.pop("Test"))))
         note += f" p is not corrected for the number of rows. Tests: {tests}." * bool(tests)
-        note += " The signature's markers were chosen for differing, so their p is too small." * bool(evidence.run)
+        note += " The signature's markers were chosen for differing, so their p is too small." * bool(
+            evidence.run
+        )
     yield Table("Baseline characteristics", baseline, note)
 
 
@@ -57,7 +61,7 @@ def _stages(evidence: Evidence) -> Iterator[tuple[str, str]]:
     yield (
         f"{counted(scores.n, 'patient')} analysed: {scores.events:,} with {with_event}, and "
         f"{scores.n - scores.events:,} with {without}",
-        " ".join(f"{why}: {rows.sum():,}." for why, rows in left.items() if rows.any()),
+        " ".join(f"{why}: {rows.sum():,}." for why, rows in left.items() if rows.any()) or "None left out.",
     )
 
 
@@ -69,7 +73,9 @@ def data_checks(evidence: Evidence) -> Iterator[Block]:
         "marker was measured." + " They found nothing." * (not evidence.findings)
     )
     if evidence.findings:
-        rows = [(one.severity.title(), privacy.finding_text(one, patients=shown)) for one in evidence.findings]
+        rows = [
+            (one.severity.title(), privacy.finding_text(one, patients=shown)) for one in evidence.findings
+        ]
         yield Table("Findings of the data checks", pd.DataFrame(rows, columns=["Level", "Finding"]))
     rows = [("Import", text) for _, text in privacy.import_lines(cohort, patients=shown)]
     rows += [("Shaping", text) for _, text in privacy.step_lines(cohort, patients=shown)]

@@ -20,7 +20,7 @@ _MOST_PANELS = 4
 def discrimination(evidence: Evidence) -> Iterator[Block]:
     judgement = evidence.judgement
     lacking = ["There is no usual score to compare it with."] * (not judgement.comparisons)
-    yield Text(" ".join([judgement.sentence, *lacking, *judgement.notes]))
+    yield Text(" ".join([judgement.sentence, *lacking]))
     yield _curves(judgement)
     yield from comparisons(judgement, "Each comparator, on the patients who have both")
     if added := evidence.added:
@@ -28,8 +28,10 @@ def discrimination(evidence: Evidence) -> Iterator[Block]:
         note = "NRI: net reclassification improvement. IDI: integrated discrimination improvement."
         yield Table(f"Added value over {added.comparison.comparator.name}", added.table(), note)
     for groups in evidence.subgroups:
-        yield Text(groups.sentence)
-        if groups.column == evidence.cohort.roles.study:
+        study = groups.column == evidence.cohort.roles.study
+        within = f" Within studies it averages {groups.within:.2f}." * (study and len(groups.areas) > 1)
+        yield Text(groups.sentence + within)
+        if study:
             note = "A study needs patients of both outcomes to have an AUROC."
             yield Figure("Study by study", (subgroups_figure(groups),), note)
         yield Table(f"AUROC by {groups.column}", groups.table())
@@ -38,8 +40,8 @@ def discrimination(evidence: Evidence) -> Iterator[Block]:
 def comparisons(judgement: Judgement, title: str) -> Iterator[Block]:
     if judgement.comparisons:
         note = (
-            "Brackets hold 95% intervals. The difference is the score's AUROC less the comparator's. p is not "
-            "corrected for the number of comparators."
+            "Brackets hold 95% intervals. The difference is the score's AUROC less the comparator's. p "
+            "is not corrected for the number of comparators."
         )
         yield Table(title, judgement.table(), note)
     yield from (Text(caution, "caution") for caution in judgement.cautions.values())
@@ -96,6 +98,9 @@ def cutoffs(evidence: Evidence) -> Iterator[Block]:
         "Rates at the cut-offs",
         rates_table(locked=evidence.locked, tuned=evidence.tuned, corrected=corrected),
         f"{assumed} NPV and PPV are the negative and positive predictive values."
-        + " Cut-offs flatter the patients they were tuned on: the corrected rates are those to expect in new ones."
+        + (
+            " Cut-offs flatter the patients they were tuned on: the corrected rates are those to expect "
+            "in new ones."
+        )
         * bool(corrected),
     )

@@ -8,6 +8,7 @@ from markerscope.core.discovery.problem import candidates
 from markerscope.core.discovery.result import Discovery
 from markerscope.core.discovery.results.resplit import Resplit
 from markerscope.core.discovery.results.search import FAMILY_WORDS
+from markerscope.core.discovery.selectors import ElasticNetSelector
 from markerscope.core.discovery.splitting import TRAINING_SHARE
 from markerscope.core.errors import listed
 from markerscope.core.preprocess.normalise import STEP_NAMES
@@ -35,8 +36,8 @@ def preparation(run: Discovery) -> Iterator[str]:
     if run.cohort.studies is not None:
         yield _HARMONISING[run.harmonisation]
     yield (
-        f"Markers that were constant or over {recipe.max_missing:.0%} missing were dropped. Other missing values "
-        f"took {FILLS[recipe.impute]}, and each marker was centred and scaled."
+        f"Markers that were constant or over {recipe.max_missing:.0%} missing were dropped. Other missing "
+        f"values took {FILLS[recipe.impute]}, and each marker was centred and scaled."
     )
 
 
@@ -47,27 +48,33 @@ def modelling(run: Discovery) -> Iterator[str]:
         yield f"The panel ({listed(recipe.panel, 50)}) was chosen by the authors {when} seeing this cohort."
     else:
         among = "The comparators and numeric covariates were among them." if recipe.with_scores else ""
-        yield f"There were {counted(len(candidates(run.cohort, recipe)), 'candidate marker')}. {among}".strip()
+        yield (
+            f"There were {counted(len(candidates(run.cohort, recipe)), 'candidate marker')}. {among}"
+        ).strip()
         yield _selection(recipe)
     tried = Counter(run.search.families)
     if tried.total() > 1:
         kinds = listed(f"{FAMILY_WORDS[family]} ({count:,})" for family, count in tried.items())
         merit = "AUROC" if recipe.rank_by == "auroc" else "deviance"
-        yield f"An inner cross-validation, with the selection repeated, ranked these settings by {merit}: {kinds}."
+        yield (
+            f"An inner cross-validation, with the selection repeated, ranked these settings by {merit}: "
+            f"{kinds}."
+        )
     yield f"The final model was fitted to all patients: {run.model}."
     yield (
         "Balanced class weights were among the settings, and no resampling was used for class imbalance."
         if recipe.vary_penalty
         else "No class weights or resampling were used for class imbalance."
     )
-    yield "Its output was calibrated on the inner held-out predictions, as a risk at the cohort's prevalence."
+    yield "It gives a risk at the cohort's prevalence, with a spread set on the inner held-out predictions."
 
 
 def _selection(recipe: Recipe) -> str:
     most = f"up to {counted(recipe.size, 'marker')}"
     if recipe.selector != "stability":
         how = {
-            "elastic-net": "those with the largest standardised weights in an elastic net",
+            "elastic-net": f"those with the largest standardised weights in an elastic net (α = "
+            f"{ElasticNetSelector.alpha}) that held {ElasticNetSelector.surplus} times as many",
             "correlation": "those most correlated with the outcome",
             "forward": "adding in turn the one that most lowered the cross-validated deviance",
         }
@@ -98,8 +105,8 @@ def nesting(run: Discovery, tried: int | None) -> Iterator[str]:
     }
     learnt = "and tuning" if recipe.selector == "fixed" else "selection and tuning"
     yield (
-        f"Performance was estimated by {scheme[run.scheme]}{again}. Imputation, scaling, {learnt} were redone "
-        "within each training set, and one patient's samples stayed in one fold."
+        f"Performance was estimated by {scheme[run.scheme]}{again}. Imputation, scaling, {learnt} were "
+        "redone within each training set, and one patient's samples stayed in one fold."
     )
     if run.harmonisation != "none" and run.scheme != "random":
         yield "A held-out study was harmonised on its own samples, without their outcomes."
@@ -112,12 +119,13 @@ def nesting(run: Discovery, tried: int | None) -> Iterator[str]:
 def splitting(result: Resplit) -> str:
     recipe = result.recipe
     how = (
-        f"Its markers ({listed(result.markers, 50)}) were fixed, and missing values took {FILLS[recipe.impute]}, "
-        "once for all patients. The null shuffles outcomes within each training and test set."
+        f"Its markers ({listed(result.markers, 50)}) were fixed, and missing values took "
+        f"{FILLS[recipe.impute]}, once for all patients. The null shuffles outcomes within each training "
+        "and test set."
         if result.markers
         else f"Preparation and selection were redone within each training set. {_selection(recipe)}"
     )
     return (
-        f"A plain logistic model was fitted to {TRAINING_SHARE:.0%} of the patients and tested on the rest, in "
-        f"{result.repeats:,} unstratified splits (seed {recipe.seed}). {how}"
+        f"A plain logistic model was fitted to {TRAINING_SHARE:.0%} of the patients and tested on the "
+        f"rest, in {result.repeats:,} unstratified splits (seed {recipe.seed}). {how}"
     )

@@ -63,7 +63,15 @@ def validation(evidence: Evidence) -> Iterator[Block]:
     for result in evidence.of_kind(Validation):
         yield Text(" ".join(filter(None, [result.sentence, result.heterogeneity, *result.notes])))
         yield Figure("The locked signature in other cohorts", (validation_forest(result),))
-        yield Table("Validation, study by study", result.table(), "Brackets hold 95% intervals.")
+        events = dict.fromkeys(scores.cohort.outcome_names[1] for scores in result.cohorts)
+        note = f"Brackets hold 95% intervals. The event is {' or '.join(events)}."
+        yield Table("Validation, study by study", result.table(), note)
+        if (trained := result.signature.origin.outcome) and list(events) != [trained]:
+            yield Text(
+                f"The signature was made for {trained}. If the event here means something else, its risks "
+                "and cut-offs will not carry over, whatever its AUROC.",
+                "caution",
+            )
         if result.together and (locked := result.signature.cutoffs):
             banded = bands(result.together, locked)
             yield Text(banded.sentence)

@@ -24,7 +24,9 @@ def summary(evidence: Evidence) -> Iterator[Block]:
     yield Text(outlook(evidence.bands, evidence.corrected)[0])
     yield Table(
         "Main results",
-        pd.DataFrame(_areas(evidence), columns=["Score", "Basis", "Patients", "Events", "AUROC (95% interval)"]),
+        pd.DataFrame(
+            _areas(evidence), columns=["Score", "Basis", "Patients", "Events", "AUROC (95% interval)"]
+        ),
         "The AUROC is the chance that a patient with the event scores worse than one without: 0.5 is a coin "
         f"toss. The event is {evidence.cohort.outcome_names[1]}.",
     )
@@ -51,6 +53,7 @@ def _cautions(evidence: Evidence) -> Iterator[str]:
     judgement, tried = evidence.judgement, evidence.runs_tried or 0
     if evidence.simulated:
         yield "This report rests on simulated data. It says nothing about real patients."
+    yield from judgement.notes
     for first in judgement.comparisons[:1]:
         if caution := judgement.cautions.get(first.comparator.name):
             yield caution

@@ -8,6 +8,7 @@ from markerscope.core.evaluation.validation import Validation
 from markerscope.core.report.document import Block, Table, Text
 from markerscope.core.report.evidence import Evidence
 
+TITLE = "TRIPOD+AI checklist"
 COVERED, PARTLY, AUTHORS, NOT_APPLICABLE = "Covered", "In part", "Authors", "Not applicable"
 
 # Number | topic | the sections that address it, if any | what the authors must supply, if anything.
@@ -56,7 +57,7 @@ _ITEMS = """
 20c | Evaluation patients against development patients | | Their characteristics side by side.
 21 | Numbers in each analysis | Patients, Discrimination |
 22 | The full model | The signature | Where to find its file, and any limits on its use.
-23a | Performance, with intervals | Discrimination, Calibration and net benefit | Any further subgroups that matter.
+23a | Performance, with intervals | Discrimination, Calibration and net benefit | Further subgroups.
 23b | Performance across centres | Discrimination, External validation |
 24 | Results of updating | The signature |
 25 | Interpretation | | What the results mean, fairness included, beside earlier studies.
@@ -98,8 +99,12 @@ def tripod(evidence: Evidence, numbers: Mapping[str, int]) -> Iterator[Block]:
     table = checklist(evidence, numbers)
     counts = table["Status"].value_counts().reindex([COVERED, PARTLY, AUTHORS, NOT_APPLICABLE], fill_value=0)
     yield Text(
-        f"Of the {len(table)} entries, this report covers {counts[COVERED]} and part of {counts[PARTLY]} more. "
-        f"{counts[AUTHORS]} are left to the authors, and {counts[NOT_APPLICABLE]} don't apply to this analysis."
+        f"Of the {len(table)} entries, this report covers {counts[COVERED]} and part of {counts[PARTLY]} "
+        f"more. {counts[AUTHORS]} are left to the authors, and {counts[NOT_APPLICABLE]} don't apply to "
+        "this analysis."
     )
-    note = "The items are paraphrased from Collins et al. (2024), BMJ 385:e078378. A journal will want its own form."
-    yield Table("TRIPOD+AI checklist", table, note)
+    note = (
+        "The items are paraphrased from Collins et al. (2024), BMJ 385:e078378. A journal will want its "
+        "own form."
+    )
+    yield Table(TITLE, table, note)
