@@ -20,7 +20,7 @@ from markerscope.core.progress import Tick, idle
 from markerscope.core.recipe import Recipe, Scheme
 
 _LEAST_SPREAD = 0.15
-"""The SD of log odds below which calibration doesn't shrink, so that a score is never flattened or flipped."""
+"""The SD of log odds below which calibration doesn't shrink, so a score is never flattened or flipped."""
 
 
 @dataclass(eq=False)

@@ -61,7 +61,8 @@ def plan_splits(problem: Problem, *, most_repeats: int | None = None) -> Splits:
         else "They are nearly all in a few studies: use random folds."
     )
     raise UserError(
-        f"Some training folds would have fewer than {_FEWEST_IN_TRAINING} patients with one of the outcomes. {remedy}"
+        f"Some training folds would have fewer than {_FEWEST_IN_TRAINING} patients with one of the "
+        f"outcomes. {remedy}"
     )
 
 

@@ -15,7 +15,7 @@ from markerscope.core.progress import Progress, Tick, silent
 FEWEST, MOST = 19, 100_000
 """With fewer shuffles, p can't reach 0.05."""
 _REPEATS = 2
-"""Of cross-validation for each shuffle. Fewer than the real run's widens the null, which errs on the safe side."""
+"""Of cross-validation for each shuffle. Fewer than the real run's widens the null, which is the safe side."""
 
 
 def permutation_test(

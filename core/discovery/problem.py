@@ -59,8 +59,8 @@ class Problem:
             without, with_event = cohort.outcome_names
             raise UserError(
                 f"There are too few patients to learn from: {events} with {with_event} and {others} with "
-                f"{without}. It takes at least {FEWEST_OF_EACH} of each. Add patients, pool cohorts or choose a "
-                "commoner outcome. An existing score can still be judged."
+                f"{without}. It takes at least {FEWEST_OF_EACH} of each. Add patients, pool cohorts or "
+                "choose a commoner outcome. An existing score can still be judged."
             )
         values = by_marker(cohort.matrix(names)).take(every, axis=1)
         study_names = None if cohort.studies is None else cohort.studies[every]

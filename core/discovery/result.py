@@ -13,6 +13,9 @@ from markerscope.core.recipe import Harmonisation, Recipe, Scheme
 from markerscope.core.scores import Scores
 from markerscope.core.signature import Signature
 
+_PROMISING = 0.6
+"""Above this AUROC, an interval that includes 0.5 says more about the cohort's size than its markers."""
+
 
 @dataclass(frozen=True)
 class Protocol:
@@ -62,12 +65,17 @@ class Discovery:
         markers = f"{count} marker{'s' * (count != 1)}"
         if self.recipe.hand_picked:
             return (
-                f"This hand-picked panel of {markers} reaches an AUROC of {area} in cross-validation. That is "
-                "optimistic, since it was picked after looking at these patients: only another cohort can test it."
+                f"This hand-picked panel of {markers} reaches an AUROC of {area} in cross-validation. That "
+                "is optimistic, since it was picked after looking at these patients: only another cohort can "
+                "test it."
             )
         if not area.beats_chance:
-            return f"No better than chance: for patients it has not seen, a signature of {markers} has an AUROC of {area}."
-        return f"A signature of {markers} predicts {self.cohort.outcome_names[1]} with an AUROC of {area} in patients it has not seen."
+            verdict = "No better than chance" if area.auc < _PROMISING else "Not shown to beat chance"
+            return f"{verdict}: a signature of {markers} has an AUROC of {area} in patients it has not seen."
+        return (
+            f"A signature of {markers} predicts {self.cohort.outcome_names[1]} with an AUROC of {area} in "
+            "patients it has not seen."
+        )
 
     @property
     def gap(self) -> str:

@@ -14,7 +14,7 @@ _CELLS = 500_000
 
 
 def draw_splits(event: Mask, count: int, rng: np.random.Generator) -> tuple[Mask, Mask]:
-    """Unstratified training sets (splits by patients), and outcomes permuted within training and within test."""
+    """Unstratified training sets (splits by patients), and outcomes permuted within each side of them."""
     n, size = len(event), int(TRAINING_SHARE * len(event))
     order = rng.random((count, n)).argsort(axis=1)
     training, permuted, each = (

@@ -35,7 +35,7 @@ def frequency_figure(run: Discovery) -> go.Figure:
             hovertemplate="%{y}: %{x:.0%}<extra></extra>",
         )
     return figure.update_layout(
-        xaxis={"range": [0, 1], "tickformat": ".0%"},
+        xaxis={"range": [0, 1.04], "tickformat": ".0%"},
         yaxis={"type": "category", "categoryarray": [theme.plain(name) for name in reversed(names)]},
         barmode="overlay",
         bargap=0.35,
@@ -44,7 +44,7 @@ def frequency_figure(run: Discovery) -> go.Figure:
 
 
 def search_figure(run: Discovery) -> go.Figure:
-    """A dot for each configuration at each of a few decision thresholds, as in the viral paper's Figure 2b."""
+    """A dot for each configuration at each of a few thresholds, as in the viral paper's Figure 2b."""
     search = run.search
     figure = theme.new_figure(
         "Every model tried, in pooled cross-validation",

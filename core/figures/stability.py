@@ -29,7 +29,7 @@ def selection_figure(result: Stability, threshold: float) -> go.Figure:
     for name, row in zip(METHOD_WORDS.values(), shares, strict=True):
         figure.add_bar(x=row, y=np.arange(len(row)), orientation="h", name=name, hovertemplate="%{x:.0%}")
     figure.add_vline(threshold, line=theme.GUIDE | {"width": 2})
-    figure.update_layout(xaxis={"range": [0, 1], "tickformat": ".0%"}, bargap=0.3, colorway=theme.PALETTE)
+    figure.update_layout(xaxis={"range": [0, 1.04], "tickformat": ".0%"}, bargap=0.3, colorway=theme.PALETTE)
     return _rows(figure, result.candidates[: shares.shape[1]])
 
 
@@ -55,7 +55,7 @@ def coefficient_figure(result: Stability) -> go.Figure:
 
 
 def dumbbell_figure(result: Resplit, nested: Resplit | None = None) -> go.Figure:
-    """Each model's mean AUROC with real and with shuffled outcomes, as in the trauma paper's Figures 1 and 2."""
+    """Each model's mean AUROC with real and shuffled outcomes, as in the trauma paper's Figures 1 and 2."""
     figure = theme.new_figure("Mean test AUROC of each model", result.cohort, x="AUROC")
     names = [model.name for model in result.models]
     for row, model in enumerate(result.models):

@@ -73,7 +73,7 @@ class Preparation(Estimator):
         )
 
     def fills(self, columns: Ints) -> Floats:
-        """What stands in for a missing value: the training minimum or median. Each is found when first needed.
+        """What stands in for a missing value: the training minimum or median, found when first needed.
 
         Nearest-neighbour imputation needs the training patients, so a locked signature uses the median.
         """

@@ -10,7 +10,7 @@ from markerscope.core.recipe import Recipe
 
 
 class Fields:
-    """Each method draws the widget for one setting, starting from the recipe's value, and notes the answer."""
+    """Each method draws one setting's widget, starting from the recipe's value, and notes the answer."""
 
     def __init__(self, recipe: Recipe, key: str) -> None:
         self.recipe, self._key = recipe, key
@@ -19,10 +19,12 @@ class Fields:
     def changed(self) -> Recipe:
         return self.recipe.but(**self.values)
 
-    def choice(self, name: str, label: str, words: Mapping[Any, str]) -> Any:
+    def choice(self, name: str, label: str, words: Mapping[Any, str], help: str | None = None) -> Any:
         options, current = list(words), getattr(self.recipe, name)
         index = options.index(current) if current in words else 0
-        return self._ask(st.selectbox, name, label, options=options, index=index, format_func=words.get)
+        return self._ask(
+            st.selectbox, name, label, options=options, index=index, format_func=words.get, help=help
+        )
 
     def choices(self, name: str, label: str, words: Mapping[Any, str]) -> Any:
         return self._ask(

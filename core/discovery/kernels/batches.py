@@ -4,6 +4,7 @@ import numpy as np
 
 from markerscope.core.arrays import Floats, Ints, Mask
 from markerscope.core.discovery.kernels.linear import design, in_own_units, kernel, predict
+from markerscope.core.discovery.kernels.losses import LOGISTIC
 from markerscope.core.discovery.kernels.solver import solve_path
 
 
@@ -41,7 +42,7 @@ def held_out_paths(
             y[i], weight[i] = labels[i], 1 / count
         for a in range(len(alphas)):
             used, path = solve_path(
-                z, y, weight, penalties[a, : lengths[a]], alphas[a], np.bool_(False), tolerance, most
+                z, y, weight, penalties[a, : lengths[a]], alphas[a], LOGISTIC, tolerance, most
             )
             intercepts, coefficients = in_own_units(used[1:], path, means, inverse_sds)
             scores = predict(markers, outside[: n - count], used[1:], intercepts, coefficients)

@@ -1,7 +1,14 @@
 """First and second derivatives of the two losses."""
 
+from typing import cast
+
+import numpy as np
+
 from markerscope.core.arrays import Floats
 from markerscope.core.discovery.kernels.linear import kernel
+
+LOGISTIC = cast(bool, np.False_)
+"""For `hinge` within a kernel. A literal False would make numba compile its callee a second time."""
 
 
 @kernel

@@ -4,14 +4,14 @@ import numpy as np
 
 from markerscope.core.arrays import Floats, Ints
 from markerscope.core.discovery.kernels.linear import combine, dots, kernel
-from markerscope.core.discovery.kernels.losses import derivatives
+from markerscope.core.discovery.kernels.losses import LOGISTIC, derivatives
 
 
 @kernel
 def train_network(
     z: Floats, y: Floats, weight: Floats, start: Floats, rate: float, decay: float, stops: Ints
 ) -> Floats:
-    """The equivalent linear model (one column a row of the design `z`) after each number of epochs in `stops`.
+    """The equivalent linear model, a weight for each row of `z`, after each number of epochs in `stops`.
 
     `start` has a row of first-layer weights for each row of `z`, the last being the hidden biases, then the
     output weights, then the output bias in its first cell. The layers multiply out to one linear model, so
@@ -34,7 +34,7 @@ def train_network(
                 out[stop, a] = beta[a]
             stop += 1
         combine(z, rows, k, beta, width, eta)
-        derivatives(eta, y, weight, np.bool_(False), residual, curvature)
+        derivatives(eta, y, weight, LOGISTIC, residual, curvature)
         dots(z, rows, k, residual, width, descent)
         for h in range(hidden):
             slope[k, h] = decay * net[k, h]

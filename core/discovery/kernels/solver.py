@@ -57,8 +57,9 @@ def solve_path(
     prevalence = min(max(prevalence, 1e-9), 1 - 1e-9)
     beta[0] = before[0] = 2 * prevalence - 1 if hinge else np.log(prevalence / (1 - prevalence))
     active[0] = used[0] = p
-    k, used_count, near_count, inverted, debt = np.int64(1), 1, np.int64(0), np.int64(0), 0
-    held_ridge, done = 0.0, 0
+    # From a literal, numba would compile each kernel that these are passed to a second time.
+    k, near_count, inverted = 1 + 0 * p, 0 * p, 0 * p
+    used_count, debt, held_ridge, done = 1, 0, 0.0, 0
 
     while done < len(penalties) and (k <= most or alpha == 0):
         lasso, ridge = alpha * penalties[done], (1 - alpha) * penalties[done]

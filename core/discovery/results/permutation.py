@@ -35,5 +35,6 @@ class Permutation:
         )
         return (
             f"{verdict}: with outcomes shuffled{within} and the whole recipe repeated, {self.reached:,} of "
-            f"{len(self.null):,} runs reached the real AUROC of {self.observed:.3f} (p = {self.p:.2g}).{caveat}"
+            f"{len(self.null):,} runs reached the real AUROC of {self.observed:.3f} "
+            f"(p = {self.p:.2g}).{caveat}"
         )

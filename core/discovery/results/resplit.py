@@ -75,6 +75,14 @@ class Resplit:
             "That is optimistic if its markers were chosen on these patients."
         )
 
+    def beside(self, protocol: "Resplit") -> str:
+        """This nested result, against the paper's protocol for a panel chosen on all the patients."""
+        return (
+            f"Markers chosen without seeing the test patients average an AUROC of {self.panel.auc:.3f}. The "
+            f"paper's protocol gives this panel {protocol.panel.auc:.3f}, which flatters it if these same "
+            "patients helped to choose it."
+        )
+
     def table(self) -> pd.DataFrame:
         rows = [
             {

@@ -28,10 +28,12 @@ class SizeCurve:
     def sentence(self) -> str:
         if not any(area.beats_chance for area in self.held_out):
             return "No panel size is better than chance here."
-        return (
-            f"A panel of {self.enough} does about as well as any larger one. A size picked from this curve has "
-            "seen the held-out patients, so its AUROC is a little optimistic."
+        verdict = (
+            f"A panel of {self.enough} does about as well as any larger one."
+            if self.enough < self.sizes[-1]
+            else f"The largest panel tried, of {self.enough}, does best."
         )
+        return f"{verdict} Picking a size from this curve makes its AUROC a little optimistic."
 
     def table(self) -> pd.DataFrame:
         columns = {"Held-out AUROC": list(map(str, self.held_out)), "Apparent AUROC": self.apparent}

@@ -84,8 +84,9 @@ def command(
     if judgement.comparisons:
         click.echo("\n".join(["", judgement.sentence, *judgement.cautions.values(), ""]))
         print_frame(judgement.table())
-    for result in filter(None, (studies, curve)):
-        click.echo(f"\n{result.sentence}\n")
-        print_frame(result.table())
+    for result in studies, curve:
+        if result:
+            click.echo(f"\n{result.sentence}\n")
+            print_frame(result.table())
     if chance:
         click.echo(f"\n{chance.sentence}")

@@ -9,17 +9,33 @@ from markerscope.core.discovery.result import Discovery
 from markerscope.core.discovery.results.search import FAMILY_WORDS
 from markerscope.core.figures.discovery import search_figure, size_figure
 from markerscope.core.figures.roc import roc_figure
+from markerscope.dashboard.reproduce import of_result
+from markerscope.dashboard.views.discover import history, signature
 from markerscope.dashboard.widgets.charts import chart
-from markerscope.dashboard.widgets.layout import explained
+from markerscope.dashboard.widgets.layout import explained, lazy_tabs
+from markerscope.dashboard.widgets.reproduce import reproduce
 from markerscope.dashboard.widgets.run import analysis, current_run
 from markerscope.dashboard.widgets.tables import table
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 
 
-def schemes(workspace: Workspace, run: Discovery) -> None:
+def tabs(workspace: Workspace, run: Discovery) -> None:
+    sections = {
+        "The signature": lambda: signature.show(run),
+        "Panel size": lambda: _sizes(workspace, run),
+        "Model search": lambda: _search(run),
+        **({"Ways to hold out": lambda: _schemes(workspace, run)} if run.cohort.roles.study else {}),
+        "History": lambda: history.show(workspace, run),
+        "Reproduce": lambda: reproduce(of_result(run), "discover"),
+    }
+    lazy_tabs(sections, "discover-tab")
+
+
+def _schemes(workspace: Workspace, run: Discovery) -> None:
     st.write(
-        "Random folds can look better by learning which study a patient is from. Holding out whole studies shows what a new hospital would see."
+        "Random folds can look better by learning which study a patient is from. Holding out "
+        "whole studies shows what a new hospital would see."
     )
     runs = {}
     for scheme, words in SCHEME_WORDS.items():
@@ -48,12 +64,11 @@ def schemes(workspace: Workspace, run: Discovery) -> None:
     table(pd.DataFrame(rows), "schemes")
 
 
-def search(run: Discovery) -> None:
+def _search(run: Discovery) -> None:
     tried = run.search
     st.write(
-        md(
-            f"Of {len(tried.aucs):,} tried, the best was: {run.model}. These figures chose the model, so they are optimistic."
-        )
+        f"Of {len(tried.aucs):,} tried, the choice was: {md(run.model)}. Each model is a dot at each of four "
+        "cut-offs. These figures chose the model, so they are optimistic."
     )
     chart(search_figure(run), "discover-search")
     frame = pd.DataFrame(
@@ -70,7 +85,7 @@ def search(run: Discovery) -> None:
     )
 
 
-def sizes(workspace: Workspace, run: Discovery) -> None:
+def _sizes(workspace: Workspace, run: Discovery) -> None:
     key = ("sizes", run.cohort.hash, run.recipe.to_json())
     if curve := analysis(
         workspace, key, "Trying other panel sizes", lambda **how: ms.size_curve(run.cohort, run.recipe, **how)

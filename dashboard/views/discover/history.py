@@ -21,8 +21,8 @@ def runs_on(workspace: Workspace, cohort: Cohort) -> list[Discovery]:
 def show(workspace: Workspace, current: Discovery) -> None:
     runs = dict(enumerate(runs_on(workspace, current.cohort), 1))
     st.write(
-        f"You have tried {len(runs)} runs on this cohort. Picking the best of them makes its AUROC optimistic, so "
-        "report the number tried and test the winner in another cohort."
+        f"You have tried {len(runs)} runs on this cohort. Picking the best of them makes its AUROC "
+        "optimistic, so report the number tried and test the winner in another cohort."
         if len(runs) > 1
         else "This is the first run on this cohort. Later ones will be listed here."
     )

@@ -16,6 +16,12 @@ from markerscope.dashboard.widgets.recipe_fields import Fields, preparation_fiel
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 
+_SELECTORS = (
+    "**Elastic-net ranking** favours strong markers that don't repeat each other. **Correlation** takes the "
+    "strongest, one by one. **Forward selection** adds whichever helps most. **Stability selection** keeps "
+    "those chosen most often in many draws of the patients, and takes longest."
+)
+
 
 def choose(workspace: Workspace, cohort: Cohort) -> None:
     recipe = workspace.recipe
@@ -60,20 +66,26 @@ def _settings(workspace: Workspace, cohort: Cohort, key: str) -> None:
         st.markdown("**Testing**")
         _testing(fields, cohort)
         if not settings().demo:
-            st.file_uploader("Or use a saved recipe", type="json", key=f"{key}-file")
+            st.file_uploader("Or use a saved recipe", type="json", key=f"{key}-file", max_upload_size=10)
     with explained():
-        if saved := st.session_state.get(f"{key}-file"):
-            workspace.recipe = Recipe.from_json(saved.getvalue().decode("utf-8-sig", "replace")).but(
-                cohort=None
-            )
-            st.rerun()
+        if file := st.session_state.get(f"{key}-file"):
+            saved = Recipe.from_json(file.getvalue().decode("utf-8-sig", "replace"))
+            _use(workspace, saved.but(cohort=None), key)
         if st.button("Run with these settings", type="primary"):
-            workspace.recipe = fields.changed()
-            st.rerun()
+            _use(workspace, fields.changed(), key)
+
+
+def _use(workspace: Workspace, recipe: Recipe, key: str) -> None:
+    """The widgets are forgotten, so that a return to their recipe shows its own settings."""
+    if recipe != workspace.recipe:
+        workspace.recipe = recipe
+        for name in [name for name in st.session_state if str(name).startswith(key)]:
+            del st.session_state[name]
+        st.rerun()
 
 
 def _selection(fields: Fields, cohort: Cohort, key: str) -> None:
-    selector = fields.choice("selector", "Choose markers by", describe.SELECTOR_WORDS)
+    selector = fields.choice("selector", "Choose markers by", describe.SELECTOR_WORDS, _SELECTORS)
     if selector == "fixed":
         names = list(dict.fromkeys([*cohort.markers, *cohort.roles.comparators, *fields.recipe.panel]))
         fields.values["panel"] = tuple(
@@ -82,7 +94,7 @@ def _selection(fields: Fields, cohort: Cohort, key: str) -> None:
         fields.switch(
             "prespecified",
             "I chose it before seeing this cohort",
-            "Otherwise the result is labelled optimistic: no test on the same patients can undo hand-picking.",
+            "Otherwise the result is labelled optimistic: no test on these patients can undo hand-picking.",
         )
         return
     rule = fields.choice("keep", "Keep", describe.RULE_WORDS) if selector == "stability" else "top"
@@ -115,7 +127,7 @@ def _testing(fields: Fields, cohort: Cohort) -> None:
     fields.choice(
         "cv", "Hold out", schemes if cohort.roles.study else {key: schemes[key] for key in ("auto", "random")}
     )
-    fields.number("folds", "Folds", 2, 20)
+    fields.number("folds", "Folds", 2, 20, "The patients are dealt into parts, and each is held out in turn.")
     fields.number(
         "repeats",
         "Repeats",
@@ -123,4 +135,4 @@ def _testing(fields: Fields, cohort: Cohort) -> None:
         100,
         "Each repeat splits the patients afresh. Left empty, it suits the cohort's size.",
     )
-    fields.number("seed", "Random seed", 0, 2**32 - 1)
+    fields.number("seed", "Random seed", 0, 2**32 - 1, "The same seed gives the same result.")

@@ -12,20 +12,25 @@ from markerscope.core.figures.roc import roc_figure
 from markerscope.dashboard import navigation
 from markerscope.dashboard.views.discover.history import runs_on
 from markerscope.dashboard.widgets.charts import chart
+from markerscope.dashboard.widgets.layout import answer
 from markerscope.dashboard.widgets.tables import table
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 
-_AUROC = "The chance that a patient with the event scores higher than one without: 0.5 is a coin toss, 1 is perfect."
+_AUROC = (
+    "The chance that a patient with the event scores higher than one without: 0.5 is a coin toss, 1 is "
+    "perfect. Here, each patient is scored by a model that was built without them."
+)
 
 
 def headline(workspace: Workspace, run: Discovery) -> None:
+    answer(run.sentence, "good" if run.auroc.beats_chance and not run.recipe.hand_picked else "caution")
     tried = len(runs_on(workspace, run.cohort))
     with st.container(horizontal=True):
         st.metric(
             "Hand-picked AUROC (optimistic)" if run.recipe.hand_picked else "Held-out AUROC",
             f"{run.auroc.auc:.3f}",
-            help=f"{_AUROC} Here, each patient is scored by a model that was built without them. {SCHEME_WORDS[run.scheme]}.",
+            help=f"{_AUROC} {SCHEME_WORDS[run.scheme]}.",
         )
         if run.protocol:
             st.metric(
@@ -50,7 +55,10 @@ def show(run: Discovery) -> None:
     left, right = st.columns(2)
     with left:
         apparent = run.apparent.but(name="Same patients")
-        chart(roc_figure([run.held_out, apparent], title="On new patients, and on its own"), "discover-roc")
+        chart(
+            roc_figure([run.held_out, apparent], title="On new patients, and on those it was built from"),
+            "discover-roc",
+        )
     with right:
         chart(frequency_figure(run), "discover-markers")
     if column := run.cohort.roles.study:
@@ -95,5 +103,6 @@ def _by_study(run: Discovery, column: str) -> None:
     )
     if lacking := len(found.groups) - len(found.areas):
         st.caption(
-            f"{lacking} of {len(found.groups)} studies have one outcome only. They count in the pooled figure, and have none of their own."
+            f"{lacking} of {len(found.groups)} studies have one outcome only. They count in the pooled "
+            "figure, and have none of their own."
         )

@@ -6,6 +6,7 @@ import markerscope.core as ms
 from markerscope.core.discovery import describe
 from markerscope.core.figures.stability import permutation_figure
 from markerscope.dashboard import navigation
+from markerscope.dashboard.views.stability import setup
 from markerscope.dashboard.widgets.charts import chart
 from markerscope.dashboard.widgets.layout import answer
 from markerscope.dashboard.widgets.run import analysis, current_run
@@ -35,3 +36,4 @@ def show(workspace: Workspace) -> None:
         with lead:
             answer(result.sentence, "good" if result.p <= 0.05 and not run.recipe.hand_picked else "caution")
         chart(permutation_figure(result), "permutation")
+        setup.offer_script(result, "permutation")

@@ -42,9 +42,10 @@ def show(workspace: Workspace, cohort: Cohort) -> None:
     with right:
         chart(coefficient_figure(result), "stability-weights")
     st.caption(
-        f"LASSO and the elastic net are two ways to pick a few markers from many. Each ran on {result.recipe.subsamples:,} "
-        f"random draws of {result.recipe.subsample_share:.0%} of the patients. The draws overlap, so a marker that fits "
-        "this cohort by luck can still look stable."
+        "LASSO and the elastic net are two ways to pick a few markers from many. Each ran on "
+        f"{result.recipe.subsamples:,} random draws of {result.recipe.subsample_share:.0%} of the patients. "
+        "The draws overlap, so a marker that fits this cohort by luck can still look stable."
     )
     frame = result.table().round(3)
     table(frame, "selection-counts", height=min(320, 38 + 35 * len(frame)))
+    setup.offer_script(result, "stability")

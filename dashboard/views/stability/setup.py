@@ -1,4 +1,4 @@
-"""The trauma paper's selection, with the choices that both of its tabs share."""
+"""The trauma paper's selection, with the choices that the page's tabs share."""
 
 import streamlit as st
 
@@ -9,7 +9,10 @@ from markerscope.core.cohort.steps import KeepTimes
 from markerscope.core.cohort.timepoints import time_points
 from markerscope.core.discovery.results.stability import Stability
 from markerscope.core.presets import PRESETS
+from markerscope.core.workspace.saved import Analysis
+from markerscope.dashboard.reproduce import of_result
 from markerscope.dashboard.widgets.recipe_fields import Fields, preparation_fields, subsample_fields
+from markerscope.dashboard.widgets.reproduce import reproduce
 from markerscope.dashboard.widgets.run import analysis
 from markerscope.dashboard.workspace import Workspace
 
@@ -48,3 +51,10 @@ def selection(workspace: Workspace, cohort: Cohort) -> Stability | None:
         "Choosing markers in subsamples",
         lambda **how: ms.stability(cohort, recipe, **how),
     )
+
+
+def offer_script(result: Analysis, key: str, label: str = "Reproduce this") -> None:
+    panel = st.expander(label, key=f"reproduce-{key}-open", on_change="rerun")
+    if panel.open:
+        with panel:
+            reproduce(of_result(result), key)

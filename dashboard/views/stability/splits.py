@@ -1,5 +1,7 @@
 """The trauma paper's 1,000 splits, with the nested figure beside them."""
 
+from typing import Any
+
 import streamlit as st
 
 import markerscope.core as ms
@@ -17,8 +19,9 @@ from markerscope.dashboard.widgets.layout import answer
 from markerscope.dashboard.widgets.run import analysis
 from markerscope.dashboard.widgets.tables import table
 from markerscope.dashboard.workspace import Workspace
+from markerscope.data_samples.published import PUBLISHED
 
-_BY_HAND = "hand"
+_BY_HAND, _PAPER = "hand", "paper"
 _NESTED_SUBSAMPLES = 20
 
 
@@ -50,25 +53,29 @@ def show(workspace: Workspace, cohort: Cohort) -> None:
         lambda **how: ms.nested_resplit(cohort, recipe, **how),
     )
     with lead:
-        if nested:
-            answer(
-                f"Expect an AUROC of about {nested.panel.auc:.3f} from choosing {len(panel)} markers this way. The paper's protocol "
-                f"gives {result.panel.auc:.3f}, but there the test patients helped to choose the markers."
-            )
-        else:
-            answer(result.sentence, "caution")
+        answer(nested.beside(result) if nested else result.sentence, "neutral" if nested else "caution")
     _figures(result, nested)
+    setup.offer_script(result, "resplit", "Reproduce the paper's protocol")
+    if nested:
+        setup.offer_script(nested, "nested-resplit", "Reproduce the nested figures")
 
 
 def _panel(selection: Stability) -> tuple[tuple[str, ...], Recipe]:
     """The panel, and the recipe that would choose such a panel without seeing the test patients."""
     key, base = f"split-panel-{selection.cohort.hash}", selection.recipe
-    rules = {**RULE_WORDS, _BY_HAND: "Markers that I pick"}
+    published = PUBLISHED["trauma-three"].markers
+    rules: dict[Any, str] = (
+        {_PAPER: "The trauma paper's three"} if {*published} <= {*selection.candidates} else {}
+    )
+    rules |= RULE_WORDS
+    rules |= {_BY_HAND: "Markers that I pick"}
     base = base.but(subsamples=min(base.subsamples, _NESTED_SUBSAMPLES))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rule = st.selectbox(
             "Panel", list(rules), format_func=rules.__getitem__, key=key, persist_state="session", width=260
         )
+        if rule == _PAPER:
+            return published, base.but(keep="top", size=len(published))
         if rule == _BY_HAND:
             panel = tuple(
                 pick_columns("Markers", sorted(selection.candidates), f"{key}-{base.with_scores}", most=50)
@@ -78,9 +85,8 @@ def _panel(selection: Stability) -> tuple[tuple[str, ...], Recipe]:
             size = st.number_input(
                 "How many", 1, 50, base.size, key=f"{key}-size", persist_state="session", width=140
             )
-            return selection.candidates[: min(size, selection.shares.shape[1])], base.but(
-                keep="top", size=size
-            )
+            chosen = selection.candidates[: selection.shares.shape[1]]
+            return chosen[:size], base.but(keep="top", size=size)
     threshold = st.session_state.get(THRESHOLD, 100 * base.threshold) / 100
     recipe = base.but(keep=rule, threshold=threshold)
     return selection.kept(recipe.keep, threshold=threshold), recipe
@@ -100,6 +106,7 @@ def _figures(result: Resplit, nested: Resplit | None) -> None:
         frame.insert(2, "Selection nested", [honest[name].auc if name in honest else None for name in models])
     table(frame.round(3), "resplit")
     st.caption(
-        "Each split fits a plain logistic model on 65% of the patients and tests it on the rest. p is the share of shuffled "
-        "splits that reach the real mean. It doesn't allow for the choice of markers; the next tab does."
+        "Each split fits a plain logistic model on 65% of the patients and tests it on the rest. p is the "
+        "share of shuffled splits that reach the real mean. It doesn't allow for the choice of markers; the "
+        "next tab does. In the nested figures, each split chooses its own markers from its training patients."
     )
