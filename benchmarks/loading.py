@@ -1,29 +1,49 @@
 """Time and memory to open a large expression table, beside `pandas.read_csv` on the same file.
 
-    python benchmarks/loading.py [--samples 2000] [--genes 25000]
-
-The values are simulated. Each reader runs in a process of its own; time is CPU time, and memory is the
-peak above what the imports took.
+The values are simulated. Each reader runs in a process of its own on one thread. Time is the least CPU time
+of three runs, and memory is the peak above what the imports took. Ours includes all that opening does:
+turning the matrix, naming the genes, taking logs, joining the sample sheet and the checks' remedies.
 """
 
-import argparse
 import json
+import os
 import resource
 import subprocess
 import sys
 import tempfile
 import time
+from importlib.resources import as_file, files
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+RUNS = 3
+
+
+def measure(samples: int = 2000, genes: int = 25_000) -> dict:
+    """For each layout, both readers' costs. `memory_ratio` is our peak over the matrix's own size."""
+    result = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for layout, paths in write(Path(folder), samples, genes).items():
+            runs = [_in_new_process(side, paths) for _ in range(RUNS) for side in ("pandas", "markerscope")]
+            best = pd.DataFrame(runs).groupby("side").agg({"cpu_seconds": "min", "peak_mb": "max"})
+            ours, peer = best.loc["markerscope"], best.loc["pandas"]
+            result[layout] = best.to_dict("index") | {
+                "time_ratio": float(ours["cpu_seconds"] / peer["cpu_seconds"]),
+                "memory_ratio": float(ours["peak_mb"] * 2**20 / (8 * samples * genes)),
+                "agree": all(run["values"] == samples * genes for run in runs),
+            }
+    return result
+
 
 def write(folder: Path, samples: int, genes: int) -> dict[str, list[Path]]:
-    """Log values with samples in rows, and counts with genes in rows and a sample sheet."""
+    """Log values with samples in rows, and counts with Ensembl ids in rows and a sample sheet."""
     rng = np.random.default_rng(0)
     ids, died = [f"S{i:05}" for i in range(samples)], rng.choice(["yes", "no"], samples)
-    names = [f"ENSG{i + 100_000:011}" for i in range(genes)]
+    with as_file(files("markerscope.core.genes") / "genes.tsv.gz") as path:
+        ensembl = pd.read_csv(path, sep="\t", dtype="str").iloc[:, 3].dropna()
+    names = ensembl[~ensembl.str.contains("|", regex=False)].drop_duplicates()[:genes].tolist()
     rows, matrix, sheet = (folder / name for name in ("rows.csv", "matrix.csv", "sheet.csv"))
     logs = np.array([f"{value:.3f}" for value in rng.normal(7, 2, 100_000)], dtype=object)
     counts = rng.lognormal(4, 2, 100_000).astype(int).astype(str).astype(object)
@@ -39,39 +59,24 @@ def write(folder: Path, samples: int, genes: int) -> dict[str, list[Path]]:
     return {"samples in rows": [rows], "genes in rows": [matrix, sheet]}
 
 
-def measure(reader: str, paths: list[str]) -> dict[str, float]:
+def _run(side: str, paths: list[str]) -> dict:
     from markerscope.core.cohort.load import load
 
-    def peak() -> int:
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    def peak_mb() -> float:
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+            2**20 if sys.platform == "darwin" else 2**10
+        )
 
-    before, start = peak(), time.process_time()
-    load(*paths) if reader == "markerscope" else pd.read_csv(paths[0])
-    return {"seconds": time.process_time() - start, "bytes": peak() - before}
+    before, start = peak_mb(), time.process_time()
+    table = load(*paths).table if side == "markerscope" else pd.read_csv(paths[0])
+    costs = {"cpu_seconds": time.process_time() - start, "peak_mb": peak_mb() - before}
+    return {"side": side, **costs, "values": table.select_dtypes("number").size}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=2000)
-    parser.add_argument("--genes", type=int, default=25_000)
-    parser.add_argument("--measure", nargs="+", help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if arguments.measure:
-        print(json.dumps(measure(arguments.measure[0], arguments.measure[1:])))
-        return
-    size = 8 * arguments.samples * arguments.genes
-    with tempfile.TemporaryDirectory() as folder:
-        for layout, paths in write(Path(folder), arguments.samples, arguments.genes).items():
-            theirs, ours = (
-                json.loads(subprocess.check_output([sys.executable, __file__, "--measure", reader, *paths]))
-                for reader in ("pandas", "markerscope")
-            )
-            print(
-                f"{layout}: {ours['seconds']:.1f} s, {ours['seconds'] / theirs['seconds']:.2f} times pandas "
-                f"({theirs['seconds']:.1f} s); peak memory {ours['bytes'] / size:.2f} times the matrix "
-                f"(pandas {theirs['bytes'] / size:.2f})"
-            )
+def _in_new_process(side: str, paths: list[Path]) -> dict:
+    command = [sys.executable, __file__, side, *map(str, paths)]
+    return json.loads(subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "1"}))
 
 
 if __name__ == "__main__":
-    main()
+    print(json.dumps(_run(sys.argv[1], sys.argv[2:]) if sys.argv[1:] else measure(), indent=2))

@@ -1,6 +1,10 @@
+from .cohort.checks import check as check
 from .cohort.cohort import Cohort as Cohort
 from .cohort.load import from_table as from_table
 from .cohort.load import load as load
+from .cohort.options import ReadOptions as ReadOptions
+from .cohort.readers.files import Upload as Upload
+from .cohort.shaping import replay as replay
 from .discovery.discover import discover as discover
 from .discovery.permutation import permutation_test as permutation_test
 from .discovery.resplit import nested_resplit as nested_resplit
@@ -8,6 +12,7 @@ from .discovery.resplit import resplit as resplit
 from .discovery.result import Discovery as Discovery
 from .discovery.sizes import size_curve as size_curve
 from .discovery.stability import stability as stability
+from .errors import Question as Question
 from .errors import UserError as UserError
 from .evaluation.added_value import added_value as added_value
 from .evaluation.adjustment import adjust as adjust
@@ -29,14 +34,17 @@ from .evaluation.validation import summarise_validation as summarise_validation
 from .evaluation.validation import validate as validate
 from .evaluation.verdict import judge as judge
 from .explore.across_studies import across_studies as across_studies
+from .explore.baseline import baseline_table as baseline_table
 from .explore.correlation import correlations as correlations
 from .explore.embedding import embed as embed
 from .explore.enrichment import enrich as enrich
 from .explore.markers import marker_table as marker_table
 from .explore.placement import place as place
 from .explore.preview import harmonise as harmonise
+from .explore.sample_size import riley as riley
 from .explore.time_course import time_course as time_course
 from .genes.sets import read_gmt as read_gmt
+from .genes.symbols import resolve as resolve
 from .parallel import cluster as cluster
 from .presets import PRESETS as PRESETS
 from .recipe import Recipe as Recipe

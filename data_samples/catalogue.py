@@ -22,6 +22,8 @@ class PublicCohort:
     options: ReadOptions
     size: tuple[int, int]
     """Patients and events, which show that files with no SHA-256 are the right ones."""
+    outcome_names: tuple[str, str]
+    """Plain words for no event and for the event, which the files give as codes."""
 
 
 PUBLIC = {
@@ -36,6 +38,7 @@ PUBLIC = {
         },
         ReadOptions(outcome="Label", positive="Y"),
         (61, 35),
+        ("no MODS", "MODS"),
     ),
     "albany": PublicCohort(
         "COVID-19 in Albany",
@@ -53,6 +56,7 @@ PUBLIC = {
             only={"disease state": "COVID-19"},
         ),
         (100, 42),
+        ("no ventilation", "mechanical ventilation"),
     ),
     "wuhan": PublicCohort(
         "COVID-19 in Wuhan",
@@ -65,6 +69,7 @@ PUBLIC = {
         },
         ReadOptions(outcome="outcome", positive="1"),
         (375, 174),
+        ("survival", "death"),
     ),
     "wuhan-test": PublicCohort(
         "COVID-19 in Wuhan, test set",
@@ -77,6 +82,7 @@ PUBLIC = {
         },
         ReadOptions(outcome="outcome", positive="1"),
         (110, 13),
+        ("survival", "death"),
     ),
     "race": PublicCohort(
         "Septic shock (RACE trial)",
@@ -90,5 +96,6 @@ PUBLIC = {
         },
         ReadOptions(outcome="Mortality28", positive="1", only={"Timepoint": "T0"}),
         (69, 29),
+        ("survival to day 28", "death by day 28"),
     ),
 }

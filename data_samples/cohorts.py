@@ -101,4 +101,6 @@ def _public(name: str, options: ReadOptions, progress: Progress) -> Cohort:
             raise
         raise UserError(f"{error} Delete {listed(paths)}, and fetch {listed(entry.files)} again.") from None
     plan = cohort.plan.but(options=options)
-    return cohort.but(name=name, sources=(name,), credit=entry.credit, plan=plan)
+    as_published = (cohort.roles.outcome, cohort.roles.event) == (preset.outcome, preset.positive)
+    glosses = dict(zip(cohort.outcome_names, entry.outcome_names, strict=True)) if as_published else {}
+    return cohort.but(name=name, sources=(name,), credit=entry.credit, plan=plan, glosses=glosses)

@@ -1,11 +1,13 @@
 """Finds public files in a local folder or the user's cache, and downloads those that are not there."""
 
+import gzip
 import os
+import zlib
 from pathlib import Path
 
 import platformdirs
 
-from markerscope.core.cohort.readers.files import check_size
+from markerscope.core.cohort.readers.files import MOST_BYTES, check_size
 from markerscope.core.errors import UserError
 from markerscope.core.progress import Progress
 
@@ -43,14 +45,23 @@ def fetch(url: str, *, sha256: str | None = None, name: str | None = None, progr
     downloader = pooch.HTTPDownloader(
         progressbar=_Meter(path.name, progress), timeout=_TIMEOUT, chunk_size=2**16
     )
+
+    def download(url: str, target: str, _: object) -> None:
+        downloader(url, target, None)
+        if path.suffix == ".gz":  # or a proxy's login page would stay in the cache under this name
+            with gzip.open(target) as file:
+                file.seek(MOST_BYTES + 1)
+
     try:
-        pooch.retrieve(url, sha256, fname=path.name, path=path.parent, downloader=downloader)
+        pooch.retrieve(url, sha256, fname=path.name, path=path.parent, downloader=download)
     except requests.HTTPError as error:
         status = error.response.status_code if error.response is not None else 0
         kind = NotPublished if status == 404 else UserError
         raise kind(f"The publisher answered {status} when asked for {path.name}. {remedy}") from None
     except requests.RequestException:
         raise UserError(f"Can't download {path.name}: the connection failed. {remedy}") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise UserError(f"The download of {path.name} is damaged, or is not that file. {remedy}") from None
     except OSError as error:
         raise UserError(f"Can't write to {path.parent}: {error.strerror}.") from None
     except UserError:

@@ -9,9 +9,10 @@ answer(
     "Open a cohort to find a small set of markers that predicts its outcome, and to see whether they beat "
     "the score that you use today."
 )
-ready_made.samples(workspace)
 if not settings().demo:
     own.files(workspace)
+ready_made.samples(workspace)
+if not settings().demo:
     ready_made.public(workspace)
     own.geo_series(workspace)
 open_cohorts.show(workspace)

@@ -9,7 +9,7 @@ from markerscope.core.cohort.draft import Draft, as_text, numeric_columns
 from markerscope.core.cohort.expression import tidy_expression
 from markerscope.core.cohort.joining import find_link, join, keys
 from markerscope.core.cohort.options import ReadOptions
-from markerscope.core.cohort.orientation import is_matrix, spread_results, turn
+from markerscope.core.cohort.orientation import is_matrix, lead_with_names, spread_results, turn
 from markerscope.core.cohort.pooling import pool
 from markerscope.core.errors import UserError, listed
 
@@ -23,6 +23,7 @@ def assemble(drafts: list[Draft], options: ReadOptions) -> Draft:
         _drop_empty_rows(draft)
         if draft.kind == "table":
             spread_results(draft)
+            lead_with_names(draft)
     matrices = [draft for draft in drafts if is_matrix(draft, [d for d in drafts if d is not draft], options)]
     for draft in drafts:
         heading, own = turn(draft) if draft in matrices else ("", None)

@@ -7,7 +7,8 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from markerscope.core.cohort.cohort import Cohort, time_order
+from markerscope.core.cohort.clock import natural
+from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.derived import sources_of_outcome
 from markerscope.core.cohort.draft import counted
 from markerscope.core.cohort.findings import (
@@ -128,8 +129,8 @@ def _giveaways(cohort: Cohort) -> Iterator[Finding]:
         strong = tuple(found.column for found in doubtful)
         what = doubtful[0].reason if len(strong) == 1 else "separate the outcomes almost perfectly"
         message = (
-            f"{listed(strong)} {what}. That may be real, so nothing was left out. Check that the measurements "
-            "came before the outcome, and that the two groups were not processed apart."
+            f"{listed(strong)} {what}. That may be real, so nothing was left out. Check that the "
+            "measurements came before the outcome, and that the two groups were not processed apart."
         )
         yield Finding(code="very_strong", severity="caution", columns=strong, message=message)
     if unused:
@@ -160,8 +161,8 @@ def _confounding(cohort: Cohort) -> Iterator[Finding]:
         else:
             advice = f"Make {column} the study column, so that no signature scores by recognising it."
         message = (
-            f"The event rate runs from {rates.min():.0%} to {rates.max():.0%} between the values of {column}, "
-            f"which alone gives an apparent AUROC of {area:.2f}. {advice}"
+            f"The event rate runs from {rates.min():.0%} to {rates.max():.0%} between the values of "
+            f"{column}, which alone gives an apparent AUROC of {area:.2f}. {advice}"
         )
         severity: Severity = "problem" if complete else "caution"
         yield Finding(code="study_confounding", severity=severity, columns=(column,), message=message)
@@ -172,7 +173,7 @@ def _order(cohort: Cohort) -> Iterator[Finding]:
     event, column = cohort.y[cohort.counted] == 1, cohort.roles.id or cohort.roles.patient
     orders: dict[str | None, np.ndarray] = {None: np.arange(len(cohort.table), dtype=np.float64)}
     if column:
-        orders = {column: np.nan_to_num(time_order(cohort.table[column])), **orders}
+        orders = {column: cohort.labels(column).fillna("").map(natural).rank().to_numpy(), **orders}
     for name, order in orders.items():
         area = auc(order[cohort.counted], event)
         if abs(area - 0.5) >= 0.4 and chance_of_auc(area, event) < 0.001:

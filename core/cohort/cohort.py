@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from markerscope.core.arrays import Floats, Ints, Mask
+from markerscope.core.cohort.clock import time_position
 from markerscope.core.cohort.plan import Plan
 from markerscope.core.cohort.roles import Roles
 from markerscope.core.errors import UserError, listed
@@ -44,6 +45,8 @@ class Cohort:
     plan: Plan = field(default_factory=Plan)
     credit: str = ""
     simulated: bool = False
+    glosses: dict[str, str] = field(default_factory=dict)
+    """Plain words for coded outcomes, such as {"Label: Y": "MODS"}."""
 
     def __post_init__(self) -> None:
         self.require(self.roles.columns())
@@ -155,7 +158,8 @@ class Cohort:
             return "No event", "Event"
         others = self.labels(self.roles.outcome)[self.y == 0].unique()
         other = others[0] if len(others) == 1 else f"not {self.roles.event}"
-        return f"{self.roles.outcome}: {other}", f"{self.roles.outcome}: {self.roles.event}"
+        without, with_event = (f"{self.roles.outcome}: {label}" for label in (other, self.roles.event))
+        return self.glosses.get(without, without), self.glosses.get(with_event, with_event)
 
     @cached_property
     def table_hash(self) -> str:
@@ -179,12 +183,13 @@ class Cohort:
 
 
 def time_order(times: pd.Series) -> Floats:
-    """A sortable number for each time point, NaN where missing. Text sorts by its numbers: T4 before T24."""
+    """A sortable number for each time point, NaN where missing."""
     if pd.api.types.is_numeric_dtype(times):
         return times.to_numpy(dtype=np.float64, na_value=np.nan)
     if isinstance(times.dtype, pd.CategoricalDtype) and times.cat.ordered:
         return np.where(times.isna(), np.nan, times.cat.codes)
-    padded = times.astype("str").str.replace(r"\d+", lambda digits: digits[0].zfill(12), regex=True)
-    # A label without a number, such as "baseline" or "admission", comes before those with one.
-    padded = padded.where(~padded.str.contains(r"\d"), "~" + padded)
-    return padded.rank(method="dense").to_numpy(dtype=np.float64, na_value=np.nan)
+    labels = times.astype("str")
+    order = sorted(labels.dropna().unique(), key=time_position)
+    return labels.map({label: place for place, label in enumerate(order, 1)}).to_numpy(
+        np.float64, na_value=np.nan
+    )

@@ -162,9 +162,8 @@ def _is_linear(values: np.ndarray) -> bool:
 
 def _log(draft: Draft, values: np.ndarray) -> np.ndarray:
     counts = not (values[:50] % 1 > 0).any()
-    negative = int((values < 0).sum())
-    logs = np.maximum(values, 0)
-    logs += 1
+    negative = int(np.count_nonzero(values < 0))
+    logs = (np.maximum(values, 0) if negative else values) + 1
     message = f"Put the {'counts' if counts else 'intensities'} on a log scale, as log2(x + 1)."
     message += f" Took {counted(negative, 'negative value')} as 0." * bool(negative)
     message += " Samples are not yet scaled to one depth: choose how under Harmonise." * counts

@@ -36,17 +36,21 @@ def identify(draft: Draft, names: v.Names, options: ReadOptions) -> Roles:
         ]
         patient = choose(None, [name for name in shared if not _distinct(table, name, study)])
     first = [name for name in text_columns(table.iloc[:, :1]) if len(table) > 2 or not patient]
+    first = [name for name in first if not v.means(name, f"{v.TIME}|{v.TIME_LIKE}")]
     sample = choose(options.id, [name for name in samples + first if _distinct(table, name, study)])
     for name in filter(None, [study, patient, sample]):
         table[name] = as_text(table[name])
 
-    times = [name for name in names.like(v.TIME) if table[name].nunique() > 1]
+    times = [name for name in names.like(v.TIME) + names.like(v.TIME_LIKE) if table[name].nunique() > 1]
+    times = [name for name in times if not v.means(name, f"{v.HIGHER_IS_WORSE}|{v.LOWER_IS_WORSE}")]
     if patient:
-        _fill_down(draft, patient, names, timed=bool(times or options.time))
+        _fill_down(draft, patient, names, timed=bool(names.like(v.TIME) and times) or bool(options.time))
         _merge_spellings(draft, patient)
     if study:
         for name in filter(None, [patient, sample]):
             _part_studies(draft, name, study, names, options.shared_ids if name == patient else "different")
+    elif patient and (site := _numbering_site(table, patient, names)) and options.shared_ids != "same":
+        _part_studies(draft, patient, site, names, "different")
     repeats = patient and table[patient].dropna().duplicated().any()
     varying = [name for name in times if repeats and (table.groupby(patient)[name].nunique() > 1).any()]
     time = choose(options.time, varying)
@@ -59,6 +63,17 @@ def identify(draft: Draft, names: v.Names, options: ReadOptions) -> Roles:
 def _names_people(name: str, values: pd.Series) -> bool:
     different = values.nunique()
     return v.means(name, "(id|no|nr|num|number)$") and different > min(30, len(values) / 6)
+
+
+def _numbering_site(table: pd.DataFrame, patient: str, names: v.Names) -> str | None:
+    """The column of centres that each number their own patients: one id has several ages, but one in each."""
+    fixed = names.like(v.AGE, v.SEX, *v.OUTCOMES[:2])
+    if not fixed or not (table.groupby(patient)[fixed].nunique() > 1).any(axis=None):
+        return None
+    sites = [name for name in names.like(v.SITE) if name != patient]
+    return next(
+        (s for s in sites if (table.groupby([s, patient])[fixed].nunique() <= 1).all(axis=None)), None
+    )
 
 
 def _distinct(table: pd.DataFrame, column: str, study: str | None) -> bool:
@@ -103,8 +118,8 @@ def _part_studies(draft: Draft, column: str, study: str, names: v.Names, choice:
         why = "" if choice else ", because their ages agree"
         draft.note("shared_ids", f"Took {ids} found in several studies as the same people{why}.", [column])
         return
-    table[column] = table[study].fillna("no study") + ":" + table[column]
-    message = f"Put the study before each {column}: {ids} occur in several studies, as different people."
+    table[column] = as_text(table[study]).fillna("no study") + ":" + table[column]
+    message = f"Put the {study} before each {column}, because different people share {ids}."
     draft.note("shared_ids", message, [column])
 
 

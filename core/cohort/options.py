@@ -16,6 +16,8 @@ class ReadOptions(Frozen):
     positive: str | None = None
     unknown: tuple[str, ...] = ()
     """Further values of the outcome that mean "not known"."""
+    blank_outcome: Literal["no-event", "unknown"] | None = None
+    """What a blank means in an outcome that is filled in only for the event."""
     study: str | None = None
     patient: str | None = None
     id: str | None = None
@@ -30,6 +32,7 @@ class ReadOptions(Frozen):
     shared_ids: Literal["same", "different"] | None = None
     """Whether one patient id in two studies is one person."""
     sheet: str | None = None
+    """The name of one sheet, or "all" to read each sheet as if it were a file."""
     samples_in: Literal["rows", "columns"] | None = None
     decimal: Literal["point", "comma"] | None = None
     date_order: Literal["day-first", "month-first"] | None = None
@@ -48,7 +51,7 @@ class ReadOptions(Frozen):
         """These options, with `base` for those that are unset."""
         kept = base.given()
         if self.outcome is not None and self.outcome != base.outcome:
-            kept |= {"positive": None, "unknown": ()}
+            kept |= {"positive": None, "unknown": (), "blank_outcome": None}
         merged = {"direction": base.direction | self.direction, "only": base.only | self.only}
         return self.checked(kept | self.given() | merged)
 

@@ -11,7 +11,15 @@ from markerscope.core.errors import UserError, listed
 from markerscope.core.genes.symbols import resolve
 
 _ANNOTATION = r"^(chr|chromosome|start|end|strand|(gene |effective )?length|width)$|detection|\bp ?val(ue)?$"
-_RESULT = r"^(value|result|concentration|conc|measurement|level|expression|npx)$"
+_RESULT = r"^(value|result|concentration|conc|measurement|level|expression|npx|c[qt]( mean)?)$"
+
+
+def lead_with_names(draft: Draft) -> None:
+    """A matrix may name its markers in its last column."""
+    table = draft.table
+    first, last = table.columns[[0, -1]]
+    if v.means(last, v.FEATURE) and table[first].dtype == "float64" and not v.means(first, v.FEATURE):
+        draft.table = pd.concat([table[[last]], table.drop(columns=last)], axis=1)
 
 
 def is_matrix(draft: Draft, others: list[Draft], options: ReadOptions) -> bool:
@@ -92,7 +100,7 @@ def spread_results(draft: Draft) -> None:
     if table.shape[1] > 50:
         return
     names = v.Names(table.columns)
-    tests = [name for name in names.like(v.FEATURE) if table[name].dtype == "str"]
+    tests = [name for name in names.like(v.FEATURE, "^target$") if table[name].dtype == "str"]
     results = [name for name in names.like(_RESULT) if table[name].dtype == "float64"]
     who = names.like(v.PATIENT, v.SAMPLE)
     if not (tests and len(results) == 1 and who and table[tests[0]].duplicated().any()):
@@ -104,12 +112,15 @@ def spread_results(draft: Draft) -> None:
             raise UserError(f"{listed(mixed.index[mixed])} has more than one {unit}. Convert them to one.")
     by = [*who, *names.like(v.TIME, v.STUDY)]
     row = table.groupby(by, dropna=False, sort=False).ngroup()
-    if (twice := pd.concat([row, table[test]], axis=1).duplicated()).any():
+    twice = pd.concat([row, table[test]], axis=1).duplicated()
+    if twice.any() and v.means(result, "^c[qt]"):
+        draft.note("replicates", f"Took the mean {result} of each sample's replicate wells.")
+    elif twice.any():
         first = table[twice].iloc[0]
         raise UserError(f"{first[who[0]]} has two results for {first[test]}, and no time to tell them apart.")
     rest = table.drop(columns=[test, result]).groupby(row)
     fixed = rest.first().loc[:, (rest.nunique() <= 1).all()]
-    wide = table.assign(**{"_": row}).pivot(index="_", columns=test, values=result)[table[test].unique()]
+    wide = table[result].groupby([row, table[test]]).mean().unstack()[table[test].unique()]
     draft.table = pd.concat([fixed.drop(columns=wide.columns, errors="ignore"), wide], axis=1).reset_index(
         drop=True
     )

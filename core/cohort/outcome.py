@@ -9,7 +9,7 @@ import pandas as pd
 from markerscope.core.cohort.cohort import Change, Cohort
 from markerscope.core.cohort.draft import as_text, counted
 from markerscope.core.cohort.readers.marks import NOT_KNOWN
-from markerscope.core.cohort.vocabulary import find_column, means, words
+from markerscope.core.cohort.vocabulary import find_column, legend, means, words
 from markerscope.core.errors import Question, UserError, listed
 
 MOST_CLASSES = 12
@@ -18,8 +18,9 @@ MOST_CLASSES = 12
 _SPELLINGS = {
     "yes": r"yes|y|1|true|t|ja|oui|s[ií]|sim|wahr|vrai|checked|present|positive|pos|\+",
     "no": r"no|n|0|false|f|nein|nee|non|n[aã]o|falsch|faux|unchecked|absent|negative|neg|-|none",
-    "died": r"died|dead|death|deceased|expired|fatal|non ?surviv(or|ors|al|ed)",
-    "survived": r"alive|living|lived|surviv(ed|or|ors|al)",
+    "died": r"died|dead|death|deceased|expired|fatal|non ?surviv(or|ors|al|ed)"
+    r"|(ver|ge)storben|d[ée]c[ée]d[ée]e?|exitus|fallecid[oa]|muert[oa]|[óo]bito|overleden",
+    "survived": r"alive|living|lived|surviv(ed|or|ors|al)|überlebt|lebend|vivante?|viv[oa]",
     "healthy": r"healthy( (controls?|donors?|volunteers?))?|hc",
 }
 _TWO_SIDED = {"yes", "no", "died", "survived"}
@@ -27,9 +28,16 @@ _BAD = (
     r"cases?|event|severe|critical|poor|bad|unfavou?rable|impaired|mods|sepsis|relapsed?|disease"
     r"|ventilated|icu"
 )
-_GOOD = r"controls?|ctrl|normal|mild|good|favou?rable|recovered|discharged|cured|censored|(no|non|not) ?\w+.*"
-_GOOD_NEWS = r"\b(surviv\w*|alive|living|recover\w*|cured|discharged|healthy|good|favou?rable|free)\b"
-_BAD_NEWS = r"\b(non ?surviv\w*|died|death|dead|mortality)\b"
+_GOOD = (
+    r"controls?|ctrl|normal|mild|good|favou?rable|recovered|discharged( home| alive)?|cured|censored"
+    r"|responders?|remission"
+)
+_NEGATED = re.compile(rf"(?:non ?|not |no |no(?=(?:{_BAD})$))(.+)")
+_GOOD_NEWS = (
+    r"\b(surviv\w*|alive|living|recover\w*|cured|discharged|healthy|good|favou?rable|free|respon(se|ders?)"
+    r"|remission)\b"
+)
+_BAD_NEWS = r"\b(non ?(surviv|respon)\w*|died|death|dead|mortality)\b"
 
 
 def with_outcome(
@@ -99,6 +107,8 @@ def tidy_labels(typed: pd.Series, unknown: Sequence[str] = ()) -> pd.Series:
     """Each label in its commonest spelling, and missing where it means "not known"."""
     spellings = typed.value_counts().index.tolist()
     unknowns = (NOT_KNOWN - {"none"} - ({"-"} if "+" in spellings else set())) | {"-99", "-999", "99", "999"}
+    if {"R", "CR", "PR"} & set(spellings):
+        unknowns -= {"nr"}  # no response
     declared = set(map(meaning, unknown))
     commonest: dict[str, str] = {}
     tidy = {
@@ -111,7 +121,7 @@ def tidy_labels(typed: pd.Series, unknown: Sequence[str] = ()) -> pd.Series:
 
 def _in_one_coding(column: str, labels: pd.Series) -> pd.Series:
     """Where some rows say died or alive and others yes or no, the column's name tells which go together."""
-    sides = {label: _is_bad(column, label) for label in labels.value_counts().index}
+    sides = {label: is_bad(column, label) for label in labels.value_counts().index}
     if len(sides) < 3 or None in sides.values() or not set(map(meaning, sides)) <= _TWO_SIDED:
         return labels
     commonest = {side: label for label, side in reversed(sides.items())}
@@ -121,10 +131,12 @@ def _in_one_coding(column: str, labels: pd.Series) -> pd.Series:
 def event_is_favourable(cohort: Cohort) -> bool:
     """Whether the user chose the good outcome, such as survival, as the event."""
     roles = cohort.roles
-    return bool(roles.outcome and roles.event and _is_bad(roles.outcome, roles.event) is False)
+    return bool(roles.outcome and roles.event and is_bad(roles.outcome, roles.event) is False)
 
 
-def _is_bad(column: str, label: str) -> bool | None:
+def is_bad(column: str, label: str) -> bool | None:
+    """Whether this value of this column is the worse outcome. None if their names don't say."""
+    label = legend(column).get(label, label)
     sense = meaning(label)
     if sense in ("yes", "no"):
         good_news = means(column, _GOOD_NEWS) and not means(column, _BAD_NEWS)
@@ -134,6 +146,8 @@ def _is_bad(column: str, label: str) -> bool | None:
         return None if means(column, r"\bcensor") else (sense == "yes") != good_news
     if sense == "died" or re.fullmatch(_BAD, words(sense)):
         return True
+    if negated := _NEGATED.fullmatch(words(sense)):
+        return is_bad("", negated[1]) is False
     return False if sense in ("survived", "healthy") or re.fullmatch(_GOOD, words(sense)) else None
 
 
@@ -155,19 +169,14 @@ def _refuse_unusable(column: str, classes: pd.Series) -> None:
     for place, label in enumerate(labels[2:], 2):
         commoner = [other.casefold() for other in labels[:place]]
         slip = classes[label] <= 2 and difflib.get_close_matches(label.casefold(), commoner, cutoff=0.85)
-        if _is_bad(column, label) is None and not graded and (binary or slip):
+        if is_bad(column, label) is None and not graded and (binary or slip):
             raise Question(
                 f"{column} holds {label!r} in {counted(classes[label], 'row')}, besides "
                 f"{listed(map(repr, labels[:place]))}. Correct it in the file, or count it as not known.",
                 option="unknown",
                 choices=[label],
             )
-    if (
-        binary
-        and not graded
-        and (odd := [x for x in labels[:2] if _is_bad(column, x) is None])
-        and labels[2:]
-    ):
+    if binary and not graded and (odd := [x for x in labels[:2] if is_bad(column, x) is None]) and labels[2:]:
         raise Question(
             f"{column} holds {odd[0]!r} besides its two classes. Correct it in the file, or count it as not "
             "known.",
@@ -178,17 +187,18 @@ def _refuse_unusable(column: str, classes: pd.Series) -> None:
 
 def _named_event(column: str, classes: pd.Series, event: str) -> str:
     for label in classes.index:
-        if meaning(label) == meaning(event):
+        if meaning(event) in (meaning(label), meaning(legend(column).get(label, label))):
             return label
     message = f"{column} has no value {event!r}. Which of its values is the event?"
     raise Question(message, option="positive", choices=sorted(classes.index))
 
 
 def _proposed_event(column: str, classes: pd.Series) -> str:
-    sides = {label: _is_bad(column, label) for label in classes.index}
+    sides = {label: is_bad(column, label) for label in classes.index}
     bad, unclear = ([label for label in sides if sides[label] is side] for side in (True, None))
     # 1 beside 2 is a code, not a "yes"; and a name such as "group" doesn't say what 1 stands for.
-    coded = any(label[0].isdigit() for label in sides) and (unclear or means(column, r"^(group|arm|sex)$"))
+    unexplained = any(label[0].isdigit() and label not in legend(column) for label in sides)
+    coded = unexplained and (unclear or means(column, r"^(group|arm|sex)$"))
     if not coded:
         if len(bad) == 1 and (not unclear or len(sides) == 2):
             return bad[0]

@@ -7,6 +7,7 @@ import pandas as pd
 from markerscope.core.cohort import vocabulary as v
 from markerscope.core.cohort.draft import Draft, as_text, counted, numeric_columns, text_columns
 from markerscope.core.cohort.options import ReadOptions
+from markerscope.core.cohort.outcome import is_bad
 from markerscope.core.errors import UserError, listed
 
 
@@ -16,7 +17,7 @@ def pool(drafts: list[Draft], options: ReadOptions) -> Draft:
     for place, draft in enumerate(drafts):
         if names.count(draft.name) > 1:
             draft.name += f" ({place + 1})"
-    pooled = Draft(f"{len(drafts)} studies", pd.DataFrame())
+    pooled = Draft(f"{drafts[0].name} and {len(drafts) - 1} more", pd.DataFrame())
     _match_names(drafts)
     for draft in drafts:
         pooled.absorb(draft)
@@ -40,6 +41,8 @@ def pool(drafts: list[Draft], options: ReadOptions) -> Draft:
     pooled.note(
         "pooled", f"Stacked {listed(draft.name for draft in drafts)}; {study} tells them apart.", [study]
     )
+    if study == "outcome":
+        pooled.name = " and ".join(draft.name for draft in drafts)
     if rare := [name for name, files in have.items() if files < max(2, len(drafts) / 2)]:
         pooled.barred += rare
         message = f"Not used as markers, being in too few of the files: {listed(rare)}."
@@ -87,7 +90,10 @@ def _study_column(drafts: list[Draft], options: ReadOptions) -> str:
         for name in v.Names(text_columns(draft.table)).like(v.STUDY)
         if not v.means(name, "(id|no|nr|num|number)$") or draft.table[name].nunique() == 1
     )
-    study = options.study or next(own, "study")
+    # Survivors in one file and non-survivors in another are two outcomes, not two studies.
+    sides = {is_bad("", draft.name) if not draft.name.isdigit() else None for draft in drafts}
+    by_outcome = len(drafts) == 2 and sides == {True, False} and "outcome" not in drafts[0].table
+    study = options.study or ("outcome" if by_outcome else next(own, "study"))
     for draft in drafts:
         named = pd.Series(draft.name, index=draft.table.index, dtype="str", name=study)
         if study in draft.table:

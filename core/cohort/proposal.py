@@ -9,11 +9,13 @@ import pandas as pd
 from markerscope.core.cohort import vocabulary as v
 from markerscope.core.cohort.cohort import Change, Cohort
 from markerscope.core.cohort.direction import known_direction, propose_direction
-from markerscope.core.cohort.draft import WIDE, as_text, numeric_columns, text_columns
+from markerscope.core.cohort.draft import WIDE, as_text, counted, numeric_columns, text_columns
+from markerscope.core.cohort.editing import with_column
 from markerscope.core.cohort.options import ReadOptions
-from markerscope.core.cohort.outcome import MOST_CLASSES, meaning, tidy_labels, with_outcome
+from markerscope.core.cohort.outcome import MOST_CLASSES, is_bad, meaning, tidy_labels, with_outcome
 from markerscope.core.errors import Question, UserError, listed
 
+_MOST_SCORES = 15
 _GRADES = ["healthy", "asymptomatic", "mild", "moderate", "serious", "severe", "critical", "died"]
 
 
@@ -26,10 +28,28 @@ def propose_outcome(cohort: Cohort, names: v.Names, options: ReadOptions) -> Coh
         if len({tuple(pd.factorize(tidy_labels(cohort.labels(name)))[0]) for name in likeliest}) > 1:
             raise Question("Which column is the outcome?", option="outcome", choices=list(ranked))
         column = next(iter(likeliest), None)
+    if column:
+        cohort = _with_blanks_settled(cohort, column, options.blank_outcome)
     if column and options.outcome is None and tidy_labels(cohort.labels(column)).nunique() < 2:
         message = f"{column} is not used as the outcome, because it doesn't have two known values."
         return _noted(cohort, "no_outcome", message, [column])
     return with_outcome(cohort, column, options.positive, unknown=options.unknown) if column else cohort
+
+
+def _with_blanks_settled(cohort: Cohort, column: str, choice: str | None) -> Cohort:
+    """People mark the events, and leave the other cells empty."""
+    labels = cohort.labels(column)
+    marks, blank = tidy_labels(labels).dropna().unique(), labels.isna() & ~cohort.controls
+    if len(marks) != 1 or not blank.any() or is_bad(column, marks[0]) is False or choice == "unknown":
+        return cohort
+    if choice is None:
+        message = (
+            f"{column} holds only {marks[0]!r} and {counted(blank.sum(), 'blank')}. What does a blank mean?"
+        )
+        raise Question(message, option="blank_outcome", choices=["no-event", "unknown"])
+    other = {"1": "0", "yes": "no"}.get(marks[0].casefold(), "no event")
+    message = f"Read {counted(blank.sum(), 'blank')} in {column} as {other!r}."
+    return _noted(with_column(cohort, column, labels.mask(blank, other)), "blank_outcome", message, [column])
 
 
 def possible_outcomes(cohort: Cohort) -> list[str]:
@@ -53,6 +73,10 @@ def _outcome_ranks(cohort: Cohort, names: v.Names, options: ReadOptions) -> dict
             most = 2 if rank > 2 else 3 if cohort.table[name].dtype == "float64" else MOST_CLASSES
             if (2 if rank > 2 else 0) <= classes <= most:
                 ranks[name] = rank
+    for name in text_columns(cohort.table)[:200].difference([*barred], sort=False):
+        values = cohort.labels(name).dropna().unique()
+        if len(values) <= MOST_CLASSES and {"died", "survived"} <= set(map(meaning, values)):
+            ranks[name] = min(ranks.get(name, 2), 2)  # whatever its name
     return dict(sorted(ranks.items(), key=lambda item: item[1]))
 
 
@@ -76,7 +100,8 @@ def propose_roles(
     def claim(found: list[str], code: str = "", reason: str = "") -> list[str]:
         fresh = [name for name in dict.fromkeys(found) if name not in taken]
         taken.update(fresh)
-        if reason and (numbers := [name for name in fresh if name in numeric]):
+        # Text is never a marker, but people look for the day of discharge in the log.
+        if reason and (numbers := [name for name in fresh if name in numeric or "later" in reason]):
             message = f"Not used as markers, {reason}: {listed(numbers)}."
             log.append(Change(code=code, message=message, columns=tuple(numbers)))
         return fresh
@@ -86,8 +111,10 @@ def propose_roles(
     others = claim(others, "later_outcomes", "being outcomes too")
     severity = next((name for name in names.like(v.SEVERITY) if _graded(table, name)), None)
     claim(list(filter(None, [severity])))
-    scores = [name for name in names.like(v.HIGHER_IS_WORSE, v.LOWER_IS_WORSE, v.SCORE) if name in numeric]
-    later = [name for name in names.like(v.LATER) if not v.means(name, v.LOWER_IS_WORSE)]
+    # A table of dozens of "scores" is an assay's output.
+    generic = [v.SCORE] * (len(names.like(v.SCORE)) <= _MOST_SCORES)
+    scores = [name for name in names.like(v.HIGHER_IS_WORSE, v.LOWER_IS_WORSE, *generic) if name in numeric]
+    later = [name for name in names.known_later() if not v.means(name, v.LOWER_IS_WORSE)]
     later += _after_baseline(scores)
     claim(later, "later_outcomes", "being known only later")
     claim(_in_mixed_units(table), "mixed_units", "having more than one unit")
@@ -101,9 +128,8 @@ def propose_roles(
         "bookkeeping",
         "being ids, dates or places",
     )
-    coded = [
-        name for name in names.like(v.CODED) if name in numeric and (table[name].dropna() % 1 == 0).all()
-    ]
+    coded = names.like(v.CODED) + [name for name in table.columns[:WIDE] if v.legend(name)]
+    coded = [name for name in coded if name in numeric and (table[name].dropna() % 1 == 0).all()]
     coded = claim(coded, "categories", "being codes for categories")
     for name in coded + [name for name in covariates if v.means(name, v.SEX)]:
         table[name] = as_text(table[name])
@@ -113,7 +139,7 @@ def propose_roles(
     if measured is None and len(table) >= 8 and not options.markers:
         counters, flags, empty = _not_measurements(table, pool)
         claim(empty, "empty_columns", "having no values")
-        claim(counters, "row_numbers", "being row numbers")
+        claim(counters, "row_numbers", "being row or record numbers")
         if len(flags) < 0.8 * len(pool):
             claim(flags, "categories", "being yes/no flags")
     chosen = [name for name in options.markers if name not in {*options.against, *options.exclude}]
@@ -144,10 +170,10 @@ def _noted(cohort: Cohort, code: str, message: str, columns: list[str]) -> Cohor
 
 
 def _after_baseline(scores: list[str]) -> list[str]:
-    """Scores from later in the stay: named as such, or all but the first of a series such as SOFA_1, SOFA_2."""
+    """Scores from later in the stay: named as such, or all but the first of SOFA_1, SOFA_2 and so on."""
     series: dict[str, list[str]] = {}
     for name in sorted(scores, key=lambda name: [int(number) for number in re.findall(r"\d{1,9}", name)]):
-        if re.search(r"\d", name) and not v.means(name, r"^(apache|saps|ps|news|pelod|prism) \d+$"):
+        if re.search(r"\d", name) and not v.means(name, r"^(apache|saps|igs|ps|news|pelod|prism|pim) \d+$"):
             series.setdefault(re.sub(r"\d+", "", name), []).append(name)
     repeated = [name for names in series.values() for name in names[1:]]
     return repeated + [name for name in scores if v.means(name, v.AFTER_BASELINE)]
@@ -177,11 +203,17 @@ def _in_mixed_units(table: pd.DataFrame) -> list[str]:
 
 
 def _not_measurements(table: pd.DataFrame, columns: list[str]) -> tuple[list[str], list[str], list[str]]:
-    """The columns that count the rows, those that hold only 0 and 1, and those that are empty."""
+    """The columns that number the rows, those that hold only 0 and 1, and those that are empty."""
     top = table.iloc[:8][columns].to_numpy(dtype=np.float64)
     whole = pd.Index(columns)[((top % 1 == 0) | np.isnan(top)).all(axis=0)][:WIDE]
     values = table[whole].to_numpy(dtype=np.float64)
-    counters = (np.diff(values, axis=0) == 1).all(axis=0)
+    steps = np.diff(np.sort(values, axis=0), axis=0)
+    shuffled = (steps == 1).all(axis=0)
+    counters = (np.diff(values, axis=0) == 1).all(axis=0) | (shuffled & (shuffled.sum() <= 2))  # not ranks
+    # Record numbers lead the table, have one length, never repeat, and aren't rounded as platelets are.
+    records = whole.isin(table.columns[:3]) & (steps > 0).all(axis=0) & ((values % 10 > 0).mean(axis=0) > 0.5)
+    digits = np.floor(np.log10(np.maximum(values, 1)))
+    counters |= records & (digits[0] >= 5) & (digits == digits[0]).all(axis=0) & (len(values) >= 20)
     empty = np.isnan(values).all(axis=0)
     flags = (np.isin(values, (0, 1)) | np.isnan(values)).all(axis=0) & ~empty
     flags &= len(columns) <= WIDE and (values[:, flags] == 1).any()

@@ -52,6 +52,7 @@ def _is_feed(cohort: Cohort) -> bool:
         return False
     sample = cohort.table.iloc[:2000]
     gaps = sample[numeric_columns(sample)].isna().to_numpy()
+    gaps = gaps[:, ~gaps.all(axis=0)]
     return any(line.code == "ids_filled" for line in cohort.log) or gaps.sum() > 0.4 * gaps.size
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from markerscope.core.cohort.clock import time_position
 from markerscope.core.cohort.cohort import Cohort, time_order
 
 _UNIT = r"(?:t|tp|time|timepoint|d|day|h|hr|hour|w|wk|week|m|month|v|visit)"
@@ -13,7 +14,6 @@ _TIME = (
     r"|baseline|admission|pre|post"
 )
 _SUFFIXED = re.compile(rf"(?P<marker>.+?)(?:[_. @-]+| ?[(\[])(?P<time>{_TIME})[)\]]?", re.IGNORECASE)
-_HOURS = {"min": 1 / 60, "h": 1, "d": 24, "w": 168, "m": 730}
 
 
 def split_time_suffix(names: Iterable[str]) -> dict[str, tuple[str, str]]:
@@ -32,15 +32,7 @@ def split_time_suffix(names: Iterable[str]) -> dict[str, tuple[str, str]]:
 
 def in_time_order(times: Iterable[str]) -> list[str]:
     """Distinct time points, earliest first: baseline, 4h, 24h, day 3."""
-
-    def position(time: str) -> tuple[float, str]:
-        number = re.search(r"\d+(?:\.\d+)?", time)
-        if number is None:
-            return float("inf") if time.lower() == "post" else -1, time
-        unit = re.search(r"min|[hdwm]", re.sub("time(point)?", "", time.lower()))
-        return float(number[0]) * (_HOURS[unit[0]] if unit else 1), time
-
-    return sorted(set(times), key=position)
+    return sorted(set(times), key=time_position)
 
 
 def time_points(cohort: Cohort) -> list[str]:

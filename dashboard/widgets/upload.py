@@ -24,6 +24,9 @@ _MOST_BUTTONS = 6
 _WORDS = {
     ("decimal", "point"): "Decimal point: 1,234.5",
     ("decimal", "comma"): "Decimal comma: 1.234,5",
+    ("blank_outcome", "no-event"): "No event",
+    ("blank_outcome", "unknown"): "Not known",
+    ("sheet", "all"): "All of them together",
     ("date_order", "day-first"): "Day first",
     ("date_order", "month-first"): "Month first",
     ("unreadable", "missing"): "Read such cells as missing",
@@ -105,7 +108,7 @@ class Reading:
                         label = f"Count “{choice}” as not known" if question.option == "unknown" else choice
                         label = md(_WORDS.get((question.option, choice), label))
                         st.button(label, key=f"{self.key}-answer-{place}", on_click=answer, args=(choice,))
-                if question.option in ("outcome", "positive"):
+                if question.option in ("outcome", "positive", "blank_outcome"):
                     st.button(
                         "Go on without an outcome",
                         key=f"{self.key}-no-outcome",

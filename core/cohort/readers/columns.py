@@ -16,6 +16,7 @@ from markerscope.core.cohort.readers.numbers import NumberReader
 from markerscope.core.errors import UserError, listed
 from markerscope.core.genes.dates import undated
 
+_MISSING_CODES = (-1, -9, -88, -99, -888, -999, -9999, 99, 888, 999, 8888, 9999, 99999)
 _UNNAMED = re.compile(r"(Unnamed: \d+|\.\.\.\d+|__index_level_\d+__|#)?")
 
 
@@ -106,12 +107,17 @@ def _drop_impossible(draft: Draft) -> None:
     values = draft.table[columns].to_numpy(dtype=np.float64)
     wrong = np.isinf(values)
     if len(columns) <= WIDE and 5 <= len(values) <= 20_000 and values.size < 2_000_000:
-        for code in (-99, -999, -9999, 999, 9999, 99999):
+        for code in _MISSING_CODES:
             hits = values == code
             if hits.any():
                 far = np.where(hits | np.isnan(values), 0, np.abs(values)).max(axis=0) * 5 < abs(code)
-                alone = ((values < 0) == hits).all(axis=0) if code < 0 else far & (hits.sum(axis=0) > 1)
-                wrong |= hits & alone
+                repeated = hits.sum(axis=0) > 1
+                alone = code < 0 and ((values < 0) == hits).all(axis=0)
+                if code in (-1, -9):  # also real values, so the rest must be positive measurements
+                    fractions = (np.where(np.isinf(values), 0, values) % 1 > 0).mean(axis=0) > 1 / 3
+                    wrong |= hits & alone & repeated & fractions & ~(values == 0).any(axis=0)
+                else:
+                    wrong |= hits & (alone | (far & (repeated | (code < 0))))
     if wrong.any():
         names = columns[wrong.any(axis=0)]
         codes = listed(f"{code:g}" for code in np.unique(values[wrong]))

@@ -1,5 +1,7 @@
 """Tables whose columns already have types: DataFrames, and Parquet, SPSS, Stata and SAS files."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -87,7 +89,16 @@ def read_statistical(file: File, kind: str, options: ReadOptions) -> Draft:
             codes = pd.Categorical(codes.map(labels), order, ordered=ordered)
             labelled.append(column)
         frame[column] = codes
-    draft = read_frame(frame, file.name, options)
+    described = about.column_names_to_labels
+    names = {
+        name: text for name, text in described.items() if text and re.fullmatch(r"(?i)(v|var|q)\d+", name)
+    }
+    names = {name: text for name, text in names.items() if [*described.values(), *described].count(text) == 1}
+    labelled = [names.get(name, name) for name in labelled]
+    draft = read_frame(frame.rename(columns=names), file.name, options)
+    if names:
+        pairs = listed(f"{name} to {text}" for name, text in names.items())
+        draft.note("renamed", f"Named numbered variables by their labels: {pairs}.", names.values())
     if labelled:
         draft.note("value_labels", f"Replaced codes with their labels in {listed(labelled)}.", labelled)
     return draft

@@ -32,7 +32,7 @@ class Series:
 def read_series_header(lines: Iterator[str]) -> Series:
     samples, supplements = [], []
     for line in lines:
-        key, *values = next(csv.reader([line], delimiter="\t")) or [""]
+        key, *values = next(csv.reader([line.rstrip(" \n")], delimiter="\t")) or [""]
         if key == "!series_matrix_table_begin":
             break
         if key.startswith("!Sample_"):

@@ -39,11 +39,13 @@ def read_rows(
     width = len(body.header)
     check_shape(name, len(body.rows), width)
     first = pa.array(body.rows, ROWS).flatten()
-    reader = NumberReader(options, options.decimal or file_decimal(first[:250_000]))
-    if reader.decimal is None and delimiter == ";":
-        _refuse_grouped(first, body.header)
+    shown = file_decimal(first[:250_000])
+    reader = NumberReader(options, options.decimal or shown)
     # A workbook's own numbers arrive with a point, whatever its text cells have.
-    splitter = Splitter(body.header, reader, comma=reader.decimal == "comma" and delimiter is not None)
+    if not options.decimal and (shown is None or (shown == "comma" and delimiter is None)):
+        _refuse_grouped(first, body.header, suspect=delimiter == ";" or shown == "comma")
+    comma = reader.decimal == "comma" and (delimiter is not None or not _any_points(first))
+    splitter = Splitter(body.header, reader, comma=comma)
     splitter.add(first, trusted=False)
     line = len(top)
     for chunk in rest or ():
@@ -118,8 +120,18 @@ def _has_outcome_in_a_row(body: Body, options: ReadOptions) -> bool:
     return bool(in_side) and not v.Names(body.header).like(*v.OUTCOMES[:3], v.AGE)
 
 
-def _refuse_grouped(cells: pa.Array, header: Row) -> None:
-    """Semicolons suggest a country where 1.234 is over a thousand."""
-    place = pc.index(pc.match_substring_regex(cells, r"^-?[1-9]\d{0,2}\.\d{3}$"), True).as_py()
-    if place >= 0 and not pc.any(pc.match_substring_regex(cells, r"^-?\d+\.(\d\d?|\d{4,})$")).as_py():
+def _any_points(cells: pa.Array) -> bool:
+    """Whether any cell has a point that can only be a decimal mark."""
+    return bool(pc.any(pc.match_substring_regex(cells, r"^-?(\d+\.(\d\d?|\d{4,})|(0|\d{4,})\.\d+)$")).as_py())
+
+
+def _refuse_grouped(cells: pa.Array, header: Row, *, suspect: bool) -> None:
+    """1.234 may be over a thousand in a `suspect` file, or where it shares a column with such as 876."""
+    grouped, whole = (
+        pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False).reshape(-1, len(header))
+        for pattern in (r"^-?[1-9]\d{0,2}\.\d{3}$", r"^-?[1-9]\d\d$")
+    )
+    grouped = grouped & (suspect or whole.any(axis=0))
+    if grouped.any() and not _any_points(cells):
+        place = int(grouped.argmax())
         raise ambiguous_decimal(header[place % len(header)], cells[place].as_py())

@@ -1,5 +1,6 @@
 """Finds the table in a sheet: below any titles, above any notes, and with one name for each column."""
 
+import itertools
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from markerscope.core.cohort import vocabulary as v
 from markerscope.core.cohort.cohort import Change
 from markerscope.core.cohort.draft import counted
+from markerscope.core.cohort.readers.marks import NO_RESULT
 from markerscope.core.errors import UserError, listed
 
 Row = list[str]
@@ -41,6 +43,7 @@ def find_table(name: str, rows: list[Row], *, complete: bool) -> Body:
     kept = [(line, row) for line, row in enumerate(rows, 1) if any(row)]
     if not kept:
         raise UserError(f"{name} is empty.")
+    stacked = _join_header_rows(kept)
     start = _header_place([row for _, row in kept[:200]])
     header, body = kept[start][1], kept[start + 1 :]
     if sum(bool(_FRACTION.fullmatch(cell)) for cell in header[:200]) > 0.25 * filled(header[:200]) and not (
@@ -77,6 +80,10 @@ def find_table(name: str, rows: list[Row], *, complete: bool) -> Body:
         for why, items in skipped.items()
         if items
     ]
+    if stacked:
+        log.append(
+            Change(code="two_headers", message=f"Joined two rows of headings into names such as {stacked}.")
+        )
     if blank := sum(not any(row) for row in rows[kept[start][0] : body[-1][0]]):
         log.append(Change(code="skipped_rows", message=f"Skipped {counted(blank, 'empty row')}."))
     # R leaves out the name of the column of row names.
@@ -84,6 +91,32 @@ def find_table(name: str, rows: list[Row], *, complete: bool) -> Body:
         header = ["", *header]
     names = [" ".join(cell.split()) for cell in header]
     return Body(names, [row for _, row in body], [line for line, _ in body], log)
+
+
+def _join_header_rows(kept: list[tuple[int, Row]]) -> str | None:
+    """Join a row of merged headings, such as "Day 1", to the names under it. Gives one of the new names."""
+    for place in range(min(len(kept) - 2, 10)):
+        (_, upper), (line, lower), (_, below) = kept[place : place + 3]
+        if any(_NUMBER.fullmatch(cell) for cell in lower[:200]):
+            break
+        if len(upper) != len(lower) or not any(_NUMBER.fullmatch(cell) for cell in below[:200]):
+            continue
+        over = list(itertools.accumulate(upper, lambda last, cell: cell or last))
+        twice = {cell for cell, count in Counter(filter(None, lower)).items() if count > 1}
+        names = [
+            f"{cell} ({heading})" if cell in twice and heading else cell or own
+            for cell, own, heading in zip(lower, upper, over, strict=True)
+        ]
+        spanned = any(cell and not own for cell, own in zip(lower, upper, strict=True))
+        lent = [own for cell, own in zip(lower, upper, strict=True) if own and not cell]
+        distinct = len(set(filter(None, names))) == filled(names)
+        if filled(upper) > 1 and spanned and distinct and (twice or lent):
+            kept[place : place + 2] = [(line, names)]
+            return (
+                next((name for name, cell in zip(names, lower, strict=True) if cell in twice), None)
+                or lent[0]
+            )
+    return None
 
 
 def _header_place(rows: list[Row]) -> int:
@@ -111,12 +144,16 @@ def _is_units(row: Row, below: list[Row]) -> bool:
     numeric = [
         place
         for place, cell in enumerate(row[:200])
-        if cell and any(_NUMBER.fullmatch(other[place]) for other in below if len(other) > place)
+        if cell.casefold() not in NO_RESULT
+        and any(_NUMBER.fullmatch(other[place]) for other in below if len(other) > place)
     ]
     units = [
         place
         for place in numeric
-        if re.search(r"[^\W\d]{2}/\w|\w/[mduµ]?[lL]\b|%|^[(\[]|^(years?|points|units?)$", row[place])
+        if re.search(
+            r"[^\W\d]{2}/\w|\w/[mduµ]?[lL]\b|%|^[(\[]|^(years?|days|points|units?|mmHg|bpm|kg|fL|°C)$",
+            row[place],
+        )
     ]
     return bool(units) and 3 * len(units) >= len(numeric)
 

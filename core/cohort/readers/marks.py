@@ -34,5 +34,6 @@ NOT_KNOWN = BLANK | frozenset(
 NO_RESULT = NOT_KNOWN | frozenset(
     {"haemolysed", "hemolysed", "hemolyzed", "clotted", "qns", "insufficient", "insufficient sample"}
     | {"no sample", "error", "fail", "failed", "invalid", "cancelled", "canceled", "inf", "-inf", "+inf"}
+    | {"undetermined", "no ct", "**", "***", "####"}
 )
 """Missing among numbers."""

@@ -17,9 +17,9 @@ from markerscope.core.cohort.readers.marks import NO_RESULT
 from markerscope.core.errors import Question, listed
 
 _CELL = re.compile(
-    r"(?P<limit>[<>≤≥]=?)? ?(?P<sign>[-+])? ?(?P<digits>[.,]?\d(?:[\d.,']| (?=\d{3}))*)"
+    r"(?P<star>\*)?(?P<limit>[<>≤≥]=?)? ?(?P<sign>[-+])? ?(?P<digits>[.,]?\d(?:[\d.,']| (?=\d{3}))*)"
     r"(?P<power>[eE][-+]?\d+)?"
-    r"(?: ?(?P<flag>[*†+]+|[HLT]|\([HL]\))| ?(?P<unit>%|°[CF]|[^\W\d]+/\w+|y|yrs?|years?|kg|cm|mmHg|bpm))?",
+    r"(?: ?(?P<flag>[*†+↑↓]+|[HLT]|\([HL]\))| ?(?P<unit>%|°[CF]|[^\W\d]+/\w+|y|yrs?|years?|kg|cm|mmHg|bpm))?",
     re.ASCII,
 )
 _FORMS = {
@@ -30,7 +30,8 @@ _FORMS = {
     "comma": (re.compile(r"(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?"), str.maketrans(",", ".", ".' ")),
 }
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u2013": "-", "\u2019": "'", "\u00b5": "u", "\u03bc": "u"})
-_LIMIT = r"(l?l?o[dq]|ulo[dq]|dl|ql|min|max|(the )?(detection )?limit( of detection)?|range)"
+_TYPOGRAPHY |= {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width forms
+_LIMIT = r"(l?l?o[dq]|ulo[dq]|dl|ql|min|max|(the )?(detection )?limit( of detection)?|range)( ?\(.*\))?"
 _BELOW = re.compile(
     rf"(<|below|under) ?{_LIMIT}|bl[oq]?[dq]|b[dq]l|oor ?<|undetect(able|ed)|not detect(able|ed)"
 )
@@ -104,7 +105,7 @@ class NumberReader:
         for cell, side in beyond.items():
             values[cell] = (max if side > 0 else min)(values.values(), default=np.nan)
         limits = [*beyond, *(cell for cell, match in parts.items() if match["limit"])]
-        beside = [cell for cell, match in parts.items() if match["flag"] or match["unit"]]
+        beside = [cell for cell, match in parts.items() if any(match.group("star", "flag", "unit"))]
         found = {"detection_limits": limits, "units": beside, "unreadable": strays}
         for code, examples in (found | {"missing_marks": list(filter(None, marks))}).items():
             if examples:
@@ -115,9 +116,9 @@ class NumberReader:
         self, name: str, counts: Counter[str], numbers: int, cells: list[str], strays: list[str]
     ) -> bool:
         share = sum(map(counts.__getitem__, strays)) / sum(map(counts.__getitem__, cells))
-        if share >= 0.5 or numbers <= 3 or name in self.options.exclude or v.means(name, v.BOOKKEEPING):
+        if numbers <= 3 or name in self.options.exclude or v.means(name, v.BOOKKEEPING):
             return False
-        choice = self.options.unreadable or ("text" if share > 0.25 else None)
+        choice = "text" if share >= 0.5 else self.options.unreadable or ("text" if share > 0.25 else None)
         if choice is None:
             raise Question(
                 f"{name} holds numbers, but also {listed(map(repr, strays), 4)}. Correct the file, or say "

@@ -22,6 +22,8 @@ class Splitter:
 
     def __init__(self, header: Row, reader: NumberReader, *, comma: bool) -> None:
         self.header, self.reader, self.comma, self.rows = header, reader, comma, 0
+        self.gaps = False
+        """Until a cell among the numbers is found empty, no time goes on looking for marks of that."""
         self.marks: dict[int, str] = {}
         self.blocks: list[Floats] = []
         self.texts: dict[int, list[pa.Array]] = {place: [] for place in label_columns(header, reader.options)}
@@ -30,12 +32,16 @@ class Splitter:
         """Once the first rows have shown which columns are text, later chunks can skip the strict check."""
         width = len(self.header)
         rows = len(cells) // width
-        skip = pc.is_in(cells, _BLANK).to_numpy(zero_copy_only=False).reshape(rows, width).copy()
-        if not trusted:
-            self._note_marks(cells, skip)
-        skip[:, list(self.texts)] = True
         plain = pc.replace_substring(pc.replace_substring(cells, ".", "_"), ",", ".") if self.comma else cells
-        numbers = _cast(plain, skip) if trusted else None
+        skip = np.zeros((rows, width), dtype=bool)
+        skip[:, list(self.texts)] = True
+        numbers = _cast(plain, skip) if trusted and not self.gaps else None
+        if numbers is None:
+            blank = pc.is_in(cells, _BLANK).to_numpy(zero_copy_only=False).reshape(rows, width)
+            self.gaps |= bool((blank & ~skip).any())
+            self._note_marks(cells, blank)
+            skip |= blank
+            numbers = _cast(plain, skip) if trusted else None
         if numbers is None:
             odd = ~pc.match_substring_regex(plain, _PLAIN).to_numpy(zero_copy_only=False).reshape(rows, width)
             for place in np.flatnonzero((odd & ~skip).any(axis=0)).tolist():
@@ -48,6 +54,8 @@ class Splitter:
         self.rows += rows
 
     def _note_marks(self, cells: pa.Array, blank: Mask) -> None:
+        if self.marks:
+            return
         marked = blank & (pc.binary_length(cells).to_numpy().reshape(blank.shape) > 0)
         self.marks = {
             place: cells[int(marked[:, place].argmax()) * blank.shape[1] + place].as_py()
@@ -73,8 +81,12 @@ class Splitter:
 
 
 def _cast(cells: pa.Array, skip: Mask) -> Floats | None:
+    # A new validity bitmap hides the cells to skip, without copying the text.
+    valid = np.packbits(np.r_[np.zeros(cells.offset, dtype=bool), ~skip.ravel()], bitorder="little")
+    known = pa.Array.from_buffers(
+        cells.type, len(cells), [pa.py_buffer(valid), *cells.buffers()[1:]], offset=cells.offset
+    )
     try:
-        known = pc.if_else(skip.ravel(), pa.scalar(None, pa.string()), cells) if skip.any() else cells
-        return np.array(pc.cast(known, pa.float64()).to_numpy(zero_copy_only=False)).reshape(skip.shape)
+        return pc.cast(known, pa.float64()).to_numpy(zero_copy_only=False).reshape(skip.shape)
     except pa.ArrowInvalid:
         return None

@@ -26,7 +26,8 @@ def read_workbook(file: File, options: ReadOptions) -> list[Draft]:
     tables = {name: rows for name, rows in sheets.items() if sum(filled(row) > 1 for row in rows[:200]) > 1}
     tables = {name: rows for name, rows in tables.items() if not v.means(name, _NOTES)} or tables
     chosen = [options.sheet] if options.sheet in sheets else list(tables or sheets)[: len(tables) or 1]
-    if options.sheet and options.sheet not in sheets and len(tables) != 1:
+    together = options.sheet == "all" and "all" not in sheets
+    if options.sheet and options.sheet not in sheets and len(tables) != 1 and not together:
         raise Question(
             f"{file.name} has no sheet {options.sheet!r}. Which holds the table?",
             option="sheet",
@@ -34,9 +35,12 @@ def read_workbook(file: File, options: ReadOptions) -> list[Draft]:
         )
     if not chosen:
         raise UserError(f"{file.name} is empty.")
-    if len(chosen) > 1 and not _matrix_and_samples(list(tables.values())):
-        raise Question(f"Which sheet of {file.name} holds the cohort?", option="sheet", choices=chosen)
-    drafts = [read_rows(file.name, sheets[name], options) for name in chosen]
+    if len(chosen) > 1 and not together and not _matrix_and_samples(list(tables.values())):
+        choices = list(dict.fromkeys([*chosen, "all"]))
+        raise Question(f"Which sheet of {file.name} holds the cohort?", option="sheet", choices=choices)
+    drafts = [
+        read_rows(name if together and chosen[1:] else file.name, sheets[name], options) for name in chosen
+    ]
     if others := [name for name in sheets if name not in chosen]:
         drafts[0].note(
             "sheet", f"Read the sheet {listed(chosen)}, and not {listed(others)}.", [*chosen, *others]

@@ -63,9 +63,9 @@ def missing(workspace: Workspace, cohort: Cohort) -> None:
     )
     chart(figure, "missing-values", data=lambda: shares.rename_axis("column").reset_index())
     names = {"missing": "Missing", "with_event": "With the event", "without_event": "Without the event"}
-    frame = shares.rename(columns=names | {"telling": "Telling"}).rename_axis("Column")
+    frame = shares.round(3).rename(columns=names | {"telling": "Telling"}).rename_axis("Column")
     telling = st.column_config.CheckboxColumn(help="Whether having a value at all predicts the outcome.")
-    percent = st.column_config.NumberColumn(format="percent", step=0.001)
+    percent = st.column_config.NumberColumn(format="percent")
     table(
         frame,
         "missing-by-column",

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.draft import WIDE, counted, numeric_columns, text_columns
 from markerscope.core.cohort.proposal import possible_outcomes
+from markerscope.core.cohort.timepoints import in_time_order
+from markerscope.core.errors import listed
 from markerscope.dashboard import navigation
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.widgets.upload import Reading, forget
@@ -64,8 +67,15 @@ def _sentence(cohort: Cohort) -> str:
     if not cohort.roles.outcome:
         return f"{counted(len(cohort.table), 'row')} and {markers}, with no outcome."
     studies = f" in {len(set(cohort.studies))} studies" if cohort.studies is not None else ""
-    others = len(cohort.table) - cohort.n
-    rest = f" {counted(others, 'more row')}: controls, repeat samples or unknown outcomes." if others else ""
+    unknown = int((np.isnan(cohort.y) & ~cohort.controls).sum())
+    controls = int(cohort.controls.sum())
+    apart = {
+        "healthy control": controls,
+        "unknown outcome": unknown,
+        "repeat sample": len(cohort.table) - cohort.n - unknown - controls,
+    }
+    others = listed(counted(number, noun) for noun, number in apart.items() if number)
+    rest = f" Not counted: {others}." if others else ""
     return f"{counted(cohort.n, 'patient')}{studies}, {cohort.events:,} with the event, and {markers}.{rest}"
 
 
@@ -91,7 +101,7 @@ def _select(
 
 
 def _column(reading: Reading, label: str, option: str, columns: Sequence[str], current: str | None) -> None:
-    fresh = {"positive": None, "unknown": ()} if option == "outcome" else {}
+    fresh = {"positive": None, "unknown": (), "blank_outcome": None} if option == "outcome" else {}
     _select(
         reading,
         label,
@@ -124,7 +134,7 @@ def _rows(reading: Reading, cohort: Cohort) -> None:
             help="Last values are often taken when the outcome is already plain, and flatter any marker.",
         )
     if time := cohort.roles.time or next(iter(reading.options.only), None):
-        points = sorted(cohort.labels(time).dropna().unique())
+        points = in_time_order(cohort.labels(time).dropna())
         if len(points) <= 20:
             _select(
                 reading,
@@ -183,7 +193,9 @@ def _more(reading: Reading, cohort: Cohort) -> None:
         _setting(reading, option, label, words)
     sheets = next((line.columns for line in cohort.log if line.code == "sheet"), ())
     if sheets:
-        _select(reading, "Sheet", sheets, sheets[0], lambda sheet: {"sheet": sheet})
+        _select(
+            reading, "Sheet", [*sheets, "all"], reading.options.sheet or sheets[0], lambda s: {"sheet": s}
+        )
 
 
 def _setting(reading: Reading, option: str, label: str, words: dict[str, str]) -> None:

@@ -1,0 +1,1 @@
+from .cohorts import open_cohort as open_cohort
