@@ -42,15 +42,18 @@ def fetch(url: str, *, sha256: str | None = None, name: str | None = None, progr
             raise UserError(f"{path} differs from the published file. {remedy}")
         return path
     pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(
-        progressbar=_Meter(path.name, progress), timeout=_TIMEOUT, chunk_size=2**16
-    )
 
     def download(url: str, target: str, _: object) -> None:
-        downloader(url, target, None)
+        with requests.get(url, stream=True, timeout=_TIMEOUT) as response, Path(target).open("wb") as file:
+            response.raise_for_status()
+            total = int(response.headers.get("Content-Length", 0))
+            for chunk in response.iter_content(2**16):
+                file.write(chunk)
+                check_size(path.name, max(total, file.tell()))
+                progress(min(file.tell() / total, 1) if total else 0, f"Downloading {path.name}")
         if path.suffix == ".gz":  # or a proxy's login page would stay in the cache under this name
-            with gzip.open(target) as file:
-                file.seek(MOST_BYTES + 1)
+            with gzip.open(target) as packed:
+                packed.seek(MOST_BYTES + 1)
 
     try:
         pooch.retrieve(url, sha256, fname=path.name, path=path.parent, downloader=download)
@@ -69,21 +72,3 @@ def fetch(url: str, *, sha256: str | None = None, name: str | None = None, progr
     except ValueError:
         raise UserError(f"The download of {path.name} differs from the published file. {remedy}") from None
     return path
-
-
-class _Meter:
-    """The progress bar that pooch expects."""
-
-    def __init__(self, name: str, progress: Progress) -> None:
-        self.name, self.progress, self.total, self.done = name, progress, 0, 0
-
-    def update(self, size: int) -> None:
-        self.done += size
-        check_size(self.name, max(self.total, self.done))
-        self.progress(min(self.done / self.total, 1) if self.total else 0, f"Downloading {self.name}")
-
-    def reset(self) -> None:
-        self.done = 0
-
-    def close(self) -> None:
-        self.progress(1, f"Downloaded {self.name}")

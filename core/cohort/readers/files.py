@@ -123,6 +123,7 @@ def members(file: File) -> list[Upload]:
         paths = {entry: PurePosixPath(entry.filename) for entry in archive.infolist() if not entry.is_dir()}
         if any(entry.flag_bits & 1 for entry in paths):
             raise UserError(f"{file.name} is protected by a password. Unpack it first.")
-        return [
-            Upload(path.name, archive.read(entry)) for entry, path in paths.items() if path.name[0] != "."
-        ]
+        try:
+            return [Upload(path.name, archive.read(e)) for e, path in paths.items() if path.name[:1] != "."]
+        except ValueError as error:
+            raise zipfile.BadZipFile from error
