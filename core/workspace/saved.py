@@ -28,7 +28,7 @@ Analysis = Stability | Resplit | Permutation | SizeCurve | Validation
 """The results that `analyses` may hold. A file names each by its class, so these names can't change."""
 
 _FORMAT = "markerscope.workspace"
-_VERSION = 1
+VERSION = 1
 
 
 class CutoffRule(Frozen):
@@ -70,7 +70,7 @@ class SavedWork:
             archive = ArchiveWriter(file)
             encoder = Encoder(archive)
             work = encoder.encode(self, SavedWork)
-            archive.put_manifest({"format": _FORMAT, "version": _VERSION, "work": work, **encoder.shared})
+            archive.put_manifest({"format": _FORMAT, "version": VERSION, "work": work, **encoder.shared})
         return buffer.getvalue()
 
     @staticmethod
@@ -102,7 +102,7 @@ def _read(archive: ArchiveReader) -> SavedWork:
     manifest = archive.manifest()
     if manifest.get("format") != _FORMAT:
         raise UserError(f"This zip is not a workspace file. Choose one whose name ends in {SUFFIX}.")
-    if manifest["version"] > _VERSION:
+    if manifest["version"] > VERSION:
         raise UserError("This workspace was saved by a newer markerscope. Upgrade to open it.")
     work: SavedWork = Decoder(archive, manifest).decode(manifest["work"], SavedWork)
     names = {name: name for name in work.cohorts}

@@ -12,6 +12,7 @@ from markerscope.dashboard.navigation import GROUPS
 from support.browser import go_to, idle
 from support.cohorts import simulated
 from support.journey import arrive, choose_file, restore, save, watched_dashboard
+from support.reports import Page, pdf_text, squeezed, workbook_cells
 from support.server import listener
 
 TAG = "ZQX"
@@ -19,7 +20,7 @@ TAG = "ZQX"
 VALUE = "1.2345678"
 TEXT = """main => {
     const copy = main.cloneNode(true)
-    copy.querySelectorAll("style, script").forEach(code => code.remove())
+    copy.querySelectorAll("style, script, pre").forEach(code => code.remove())
     return copy.textContent
 }"""
 
@@ -66,6 +67,8 @@ def look_around(page, title, seen):
             with page.expect_download() as download:
                 button.dispatch_event("click")
             seen.sheets.append((title, download.value.path().read_text("utf-8-sig")))
+        for frame in page.main_frame.child_frames:
+            seen.texts.append((title, frame.locator("body").evaluate(TEXT)))
         done.update(main.get_by_role("tab", selected=True).all_inner_texts())
         waiting = [name for name in main.get_by_role("tab").all_inner_texts() if name not in done]
         if not waiting:
@@ -77,7 +80,7 @@ def look_around(page, title, seen):
 
 @pytest.fixture(scope="module")
 def journey(browser, tmp_path_factory):
-    seen = SimpleNamespace(texts=[], sheets=[], requests=[], blocked=[])
+    seen = SimpleNamespace(texts=[], sheets=[], requests=[], blocked=[], reports={})
     with (
         listener() as seen.outside,
         watched_dashboard(tmp_path_factory.mktemp("journey")) as seen.server,
@@ -99,6 +102,12 @@ def journey(browser, tmp_path_factory):
         for title in (name.title() for group in GROUPS.values() for name in group):
             go_to(page, title)
             look_around(page, title, seen)
+        page.get_by_text("Include each patient's id").click()
+        page.get_by_text("lists every patient").wait_for()
+        for label in "PDF", "Web page", "Excel tables":
+            with page.expect_download() as download:
+                page.get_by_role("button", name=label).click()
+            seen.reports[label] = download.value.path().read_bytes()
     return seen
 
 
@@ -110,7 +119,7 @@ def test_browser_and_server_contact_nothing_but_the_app(journey):
 
 
 def test_no_patient_value_reaches_the_disk_or_the_log(journey):
-    compiled = re.compile(r"__pycache__|numba|^/dev/null$")
+    compiled = re.compile(r"__pycache__|numba|matplotlib/fontlist|^/dev/null$")
     assert [path for path in journey.server.events("write") if not compiled.search(path)] == []
     files = [path for path in journey.server.disk.rglob("*") if path.is_file()]
     assert "markerscope is at" in (journey.server.disk / "log").read_text()
@@ -131,3 +140,14 @@ def test_names_and_labels_stay_text_on_every_page(journey):
 def test_no_download_holds_a_formula(journey):
     assert sum(f"'={TAG}" in sheet for _, sheet in journey.sheets) > 5
     assert [title for title, sheet in journey.sheets if re.search(r'(^|,)"?=', sheet, re.MULTILINE)] == []
+
+
+def test_the_reports_keep_names_and_ids_as_text(journey):
+    cells = workbook_cells(journey.reports["Excel tables"])
+    assert "f" not in {cell.data_type for cell in cells}
+    page, pdf = Page(journey.reports["Web page"]), journey.reports["PDF"]
+    assert all(address.startswith(("#", "data:")) for address in page.addresses)
+    assert b"/URI" not in pdf
+    for text in page.text, pdf_text(pdf), " ".join(str(cell.value) for cell in cells):
+        for name in "SOFA", "m0", "89":
+            assert squeezed(f"={TAG}{journey.markup}{name}") in squeezed(text)

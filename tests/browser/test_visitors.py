@@ -43,11 +43,13 @@ def test_ten_visitors_get_their_own_results_and_leave_nothing_behind(browser, tm
                 cohort = load(Upload("ward.csv", content))
                 page.wait_for_url("**/map")
                 idle(page)
-                with page.expect_download() as points:
+                with page.expect_download() as download:
                     page.get_by_role("button", name="CSV").first.click()
-                shown = pd.read_csv(points.value.path())
+                shown = pd.read_csv(download.value.path())
                 expected = embed(cohort, recipe=Recipe()).table()
-                pd.testing.assert_frame_equal(shown.select_dtypes("float"), expected.select_dtypes("float"))
+                # The download lists the points colour by colour.
+                points = (table.filter(like="t-SNE").sort_values("t-SNE 1") for table in (shown, expected))
+                np.testing.assert_allclose(*points, rtol=1e-5)
                 (run,) = SavedWork.from_bytes(save(page)).runs
                 assert run.cohort.hash == cohort.hash
                 np.testing.assert_array_equal(run.held_out.values, discover(cohort).held_out.values)

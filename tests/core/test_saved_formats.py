@@ -1,27 +1,28 @@
-"""Every release must open the files in data/formats, whose data is simulated. Add to them; never edit one."""
+"""Every release must open the files in data/formats, whose data is simulated. `support.formats` adds one."""
 
 import json
+from typing import get_args
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
-from markerscope.core.cohort.findings import GIVEAWAY
+from markerscope.core.cohort.findings import GIVEAWAY, Remedy
 from markerscope.core.cohort.shaping import apply_step, replay
 from markerscope.core.cohort.steps import UndoRemedy
 from markerscope.core.discovery.discover import discover
 from markerscope.core.errors import UserError
 from markerscope.core.presets import PRESETS
 from markerscope.core.recipe import Recipe
+from markerscope.core.report.build import build_report
+from markerscope.core.report.document import Figure, Table
 from markerscope.core.signature import Signature
-from markerscope.core.workspace.saved import SavedWork
+from markerscope.core.workspace.saved import Analysis, SavedWork
 from markerscope.data_samples.samples import SAMPLES
 from support.cohorts import simulated
 from support.damage import damaged_bytes, damaged_json
-from support.shared import DATA
-
-FORMATS = DATA / "formats"
+from support.formats import FORMATS, every_kind_of_work, summary
 
 
 @pytest.fixture(scope="module")
@@ -32,12 +33,28 @@ def work():
 def test_the_first_workspace_format_opens_whole(work):
     expected = json.loads((FORMATS / "workspace-1.expected.json").read_text())
     cohort, (run,) = work.cohorts[work.active], work.runs
-    assert (cohort.hash, cohort.n) == (expected["hash"], expected["n"])
-    assert run.auroc.auc == pytest.approx(expected["auc"])
-    assert list(work.signatures[run.signature.name].markers) == expected["markers"]
-    assert {key: type(result).__name__ for key, result in work.analyses.items()} == expected["analyses"]
+    assert summary(work) == expected
     assert (run.cohort.hash, run.recipe) == (cohort.hash, work.recipes[work.active])
     assert work.cutoffs[run.held_out.key].rule_in == 0.6
+
+
+def test_every_kind_of_result_comes_back_and_gives_the_same_report():
+    def reported(work):
+        (run,) = work.runs
+        setting = dict(work.rules[run.held_out.key])
+        report = build_report(run, *work.analyses.values(), cutoffs=work.cutoffs[run.held_out.key], **setting)
+        return [
+            block.frame.to_dict("split") if isinstance(block, Table) else block
+            for block in report.blocks
+            if not isinstance(block, Figure)
+        ]
+
+    work = every_kind_of_work()
+    again = SavedWork.from_bytes(work.to_bytes())
+    assert {type(result) for result in again.analyses.values()} == set(get_args(Analysis))
+    assert again.to_bytes() == work.to_bytes()
+    assert any(isinstance(line, Remedy) for line in again.cohorts[again.active].log)
+    assert repr(reported(again)) == repr(reported(work))
 
 
 def test_steps_and_remedies_can_still_be_undone_after_opening(work):
