@@ -52,7 +52,7 @@ class Workload:
 
 
 def _stability(title: str, cohort: str, target: float) -> Workload:
-    peer = Peer("R cv.glmnet", "R.stability", target, 0.15, unshared)
+    peer = Peer("R cv.glmnet", "R.stability", target, 0.05, unshared)
     return Workload(f"Stability selection, {title}", "stability", "stability", (peer,), (cohort,))
 
 
