@@ -1,4 +1,5 @@
-"""How often the scale check and the training fingerprint are right, on real laboratory values.
+"""How often the scale check and the training fingerprint are right, on real laboratory values, and how
+well the corrected rates of tuned cut-offs hold, on simulated scores.
 
     MARKERSCOPE_DATA=path/to/public python benchmarks/scoring_checks.py
 
@@ -9,11 +10,17 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
+from scipy.special import ndtr
 
 from markerscope.core.arrays import Floats
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.roles import Roles
+from markerscope.core.evaluation.bands import bands
+from markerscope.core.evaluation.cutoffs import YOUDEN, Rule, Targets, choose_cutoffs
+from markerscope.core.evaluation.optimism import corrected_rates
 from markerscope.core.evaluation.overlap import fingerprint, training_rows
+from markerscope.core.scores import Scores
 from markerscope.core.scoring.scale import off_scale
 from markerscope.core.scoring.training import with_range
 from markerscope.core.signature import Term
@@ -57,6 +64,26 @@ def trial(cohort: Cohort, rng: np.random.Generator) -> dict[str, bool]:
     return alarms
 
 
+def cutoff_errors(rule: Rule, rng: np.random.Generator) -> Floats:
+    """Mean errors of rule-out sensitivity and rule-in specificity, tuned and then corrected.
+
+    Each trial has 45 to 150 patients, a third with the event, whose normal scores are one SD higher.
+    """
+    errors = []
+    for n in rng.integers(45, 151, TRIALS):
+        event = np.arange(n) % 3 == 0
+        table = pd.DataFrame({"score": rng.normal(size=n) + event, "event": np.where(event, "yes", "no")})
+        scores = Scores.from_column(
+            Cohort("", table, Roles(outcome="event", event="yes"), simulated=True), "score"
+        )
+        cutoffs = choose_cutoffs(scores, rule)
+        here, new = bands(scores, cutoffs), corrected_rates(scores, cutoffs, rule)
+        tuned = here.rule_out.sensitivity.value, here.rule_in.specificity.value
+        corrected = new["rule_out"].sensitivity, new["rule_in"].specificity
+        errors.append(np.subtract([tuned, corrected], ndtr([1 - cutoffs.rule_out, cutoffs.rule_in])))
+    return np.mean(errors, axis=0)
+
+
 def main() -> None:
     rates: dict[str, list[str]] = defaultdict(list)
     names = ("wuhan", "trauma", "ad_data")
@@ -67,6 +94,10 @@ def main() -> None:
             rates[situation].append(f"{np.mean([each[situation] for each in trials]):.1%}")
     for situation, cells in {"": names, **rates}.items():
         print(f"{situation:40}", *(f"{cell:>8}" for cell in cells))
+    for name, rule in {"targets": Targets(), "Youden": YOUDEN}.items():
+        errors = cutoff_errors(rule, np.random.default_rng(0))
+        for stage, (sensitivity, specificity) in zip(("tuned", "corrected"), errors, strict=True):
+            print(f"{name}, {stage}: sensitivity {sensitivity:+.1%}, specificity {specificity:+.1%}")
 
 
 if __name__ == "__main__":

@@ -17,3 +17,4 @@ if made := request.current_map(workspace, cohort):
     placed = placing.show(workspace, made)
     with picture:
         drawing.show(workspace, made, placed)
+    request.how_to_repeat(workspace, cohort, made)

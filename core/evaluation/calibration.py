@@ -13,6 +13,9 @@ from markerscope.core.evaluation.regression import Fit, fit, pool
 from markerscope.core.evaluation.risks import risk_repeats
 from markerscope.core.scores import Scores
 
+_VAGUE_SLOPE = 1.0
+"""An interval wider than this can't tell a good slope from half of it."""
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -54,9 +57,11 @@ class Calibration:
     def sentence(self) -> str:
         finding = "are " + " and ".join(self.faults) if self.faults else "show no clear miscalibration"
         slope = "no slope can be fitted" if np.isnan(self.slope.value) else f"slope {self.slope.text('.2f')}"
+        vague = not self.faults and self.slope.high - self.slope.low > _VAGUE_SLOPE
+        doubt = " That is too uncertain to show that they are right." * vague
         return (
             f"The risks from {self.scores.name} {finding}: {self.curve[0].mean():.1%} predicted against "
-            f"{self.scores.events / self.scores.n:.1%} observed, and {slope}."
+            f"{self.scores.events / self.scores.n:.1%} observed, and {slope}.{doubt}"
         )
 
     def table(self) -> pd.DataFrame:

@@ -53,6 +53,12 @@ class Assessment:
         """The prevalence that the risks assume; None for a bare score."""
         return self.prevalence or self.signature.prevalence
 
+    @property
+    def unproven(self) -> bool:
+        """Whether the signature's held-out interval in training reached down to chance."""
+        ci = self.signature.origin.ci
+        return ci is not None and ci[0] <= 0.5
+
     @cached_property
     def _wild(self) -> Mask:
         return (np.abs(self.scoring.beyond) > WILD) & self.scoring.checked[:, None]
@@ -102,7 +108,7 @@ class Assessment:
 
     def sentence(self, row: int) -> str:
         if np.isnan(self.scores[row]):
-            return "This patient gets no score: too much is missing, or a value is too unlikely to believe."
+            return f"This patient gets no score{self._why_unscored(row)}."
         band = f", in the {self.bands[row]} band" if self.bands[row] else ""
         if self.assumed is None:
             return f"This patient's score is {self.value_text(row)}{band}. Higher is worse; it is not a risk."
@@ -110,7 +116,15 @@ class Assessment:
         return (
             f"This patient's risk of {event} is {self.value_text(row)}{band}, assuming that "
             f"{risk_text(self.assumed)} of such patients have it."
+            + " Don't rely on it: the signature was no better than chance on held-out patients."
+            * self.unproven
         )
+
+    def _why_unscored(self, row: int) -> str:
+        names, missing = np.array(self.signature.markers), self.scoring.missing[row]
+        if self._wild[row].any():
+            return f": the value of {listed(names[self._wild[row]])} is too unlikely to believe"
+        return f" without more of the values: {listed(names[missing])}"
 
     def explanation(self, row: int) -> pd.DataFrame:
         """A row a marker, the most influential first. Contributions and the intercept sum to the score."""

@@ -45,7 +45,8 @@ def fit(
         step = np.zeros(terms)
         step[free] = np.linalg.solve(information[np.ix_(free, free)], gradient[free])
         if np.abs(X @ step).max() < _TOLERANCE:
-            return Fit(coefficients, np.diag(np.linalg.inv(information)), deviance, True)
+            plain = _state(X, event, X @ coefficients + offset, False)[2] if firth else information
+            return Fit(coefficients, np.diag(np.linalg.inv(plain)), deviance, True)
         no_worse = deviance + 1e-9 * (1 + abs(deviance))
         while (trial := _state(X, event, X @ (coefficients + step) + offset, firth))[0] > no_worse:
             step /= 2
@@ -54,6 +55,7 @@ def fit(
 
 
 def _state(X: Floats, event: Mask, linear: Floats, firth: bool) -> tuple[float, Floats, Floats]:
+    """The deviance, and the gradient and curvature for the next step."""
     risk, safety = expit(linear), expit(-linear)
     weighted = X * (risk * safety)[:, None]
     information, residual = X.T @ weighted, np.where(event, safety, -risk)
@@ -63,6 +65,8 @@ def _state(X: Floats, event: Mask, linear: Floats, firth: bool) -> tuple[float, 
         deviance = deviance - log_determinant if sign > 0 else np.inf
         leverage = ((weighted @ np.linalg.pinv(information, hermitian=True)) * X).sum(axis=1)
         residual = residual + leverage * (0.5 - risk)
+        # Without the penalty's own curvature, the term of a one-patient category overshoots for ever.
+        information = X.T @ (weighted * (1 + leverage)[:, None])
     return float(deviance), X.T @ residual, information
 
 

@@ -98,6 +98,8 @@ def summarise(table: pd.DataFrame, cohort: Cohort) -> str:
     leaders = listed(
         f"{name} ({'higher' if auc > 0.5 else 'lower'})" for name, auc in found["auc"][:3].items()
     )
+    if tested == 1:
+        return f"{leaders} differs {between} (p = {table['p'].iloc[0]:.2g})."
     if len(found) == 1:
         return f"1 of {tested:,} markers differs {between} at {rate}: {leaders}."
     return f"{len(found):,} of {tested:,} markers differ {between} at {rate}, led by {leaders}."

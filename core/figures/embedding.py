@@ -71,6 +71,7 @@ def map_figure(
         add_note(figure, "Markers chosen with the outcome")
     if isinstance(colour, Scores):
         _shade(figure, embedding, colour.values[embedding.rows], colour.name)
+        figure.update_traces(marker_colorbar_tickformat=".0%" if colour.is_risk else None, selector=-1)
     elif colour is None:
         _add(figure, embedding, np.arange(len(embedding.rows)), "Samples", {"color": theme.BLUE})
     elif is_grouping(cohort, colour):
@@ -89,12 +90,11 @@ def map_figure(
     )
 
 
-def ring_rows(figure: go.Figure, embedding: Embedding, rows: Ints) -> go.Figure:
-    """Mark the samples at these positions in the cohort's table."""
-    points = np.flatnonzero(np.isin(embedding.rows, rows))
-    ring = {"symbol": "circle-open", "color": _INK, "size": _size(embedding) + 4, "line": {"width": 1}}
-    _add(figure, embedding, points, "Selected", ring)
-    return figure.update_traces(hoverinfo="skip", hovertemplate=None, selector=-1) if len(points) else figure
+def highlight_rows(figure: go.Figure, rows: Ints) -> go.Figure:
+    """Fade all but the samples at these positions in the cohort's table, which keep their colours."""
+    for trace in figure.data if len(rows) else ():
+        trace.marker.opacity = np.where(np.isin(trace.customdata, rows), 0.95, 0.2).astype(np.float32)
+    return figure
 
 
 def add_placed(figure: go.Figure, name: str, ids: np.ndarray, coordinates: Floats) -> go.Figure:

@@ -63,6 +63,6 @@ def new_figure(
             "xaxis": {"title": {"text": plain(x)}},
             "yaxis": {"title": {"text": plain(y)}},
             "height": height,
-            "margin": {"l": 10, "r": 10, "t": 70, "b": 10},
+            "margin": {"l": 10, "r": 20, "t": 78, "b": 10},
         }
     )

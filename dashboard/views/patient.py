@@ -107,11 +107,13 @@ def pick_prevalence(signature: Signature) -> float | None:
 
 
 def headline(assessment: Assessment, row: int) -> None:
-    lost = np.isnan(assessment.scores[row])
-    answer(assessment.sentence(row), "caution" if lost else _TONES.get(assessment.bands[row], "neutral"))
+    doubtful = np.isnan(assessment.scores[row]) or assessment.unproven
+    answer(assessment.sentence(row), "caution" if doubtful else _TONES.get(assessment.bands[row], "neutral"))
 
 
 def explanation(assessment: Assessment, row: int) -> None:
+    if np.isnan(assessment.scoring.total[row]):
+        return
     if flags := assessment.flags[row]:
         st.warning(md(" ".join(flags)), icon=":material/warning:")
     if not np.isnan(assessment.scores[row]):

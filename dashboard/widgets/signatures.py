@@ -43,6 +43,7 @@ def pick_signature(workspace: Workspace, key: str, *, own: bool = False) -> Sign
         ranked = [*locked, *found, *[mine] * bool(mine), *usable, *labels]
         chosen = next(label for label in ranked if label and (own or label != mine))
 
+    st.session_state[f"{key}-shown"] = chosen
     widget = f"{key}-{hash((chosen, *labels))}"
     row = st.container(horizontal=True, vertical_alignment="bottom")
     row.selectbox(
@@ -79,6 +80,11 @@ def pick_signature(workspace: Workspace, key: str, *, own: bool = False) -> Sign
 def choose_discovered(key: str, cohort: str) -> None:
     """Make the picker `key` show the signature discovered in this cohort."""
     _choose(key, _DISCOVERED + cohort)
+
+
+def hold(key: str) -> None:
+    """Make the picker stay on what it shows, even if that was only its default."""
+    _choose(key, st.session_state[f"{key}-shown"])
 
 
 def keep(workspace: Workspace, signature: Signature, key: str) -> None:

@@ -87,3 +87,10 @@ def test_thresholds_refuses_with_a_reason(arguments, message):
     result = run("thresholds", *COHORT, *arguments)
     assert (result.exit_code != 0, result.stdout) == (True, "")
     assert message in result.stderr
+
+
+def test_a_published_signature_is_judged_by_name_and_its_options_need_a_signature():
+    result = result_of("compare", "simulated-viral-prospective", "--signature", "viral-six")
+    assert (result["basis"], result["n"]) == ("external", 97)
+    refused = run("compare", *COHORT, "--score", "score", "--scale", "match")
+    assert refused.exit_code and "--scale only applies with --signature" in refused.output

@@ -142,10 +142,10 @@ def test_missed_patients_are_listed_once_each_and_furthest_first():
 
 @pytest.mark.parametrize("rule", [YOUDEN, Targets(), None], ids=["youden", "targets", "by hand"])
 def test_the_correction_removes_most_of_the_optimism(rule):
-    rng, y = np.random.default_rng(3), np.arange(60) % 3 == 0
-    errors = []
-    for _ in range(60):
-        scores = scored(rng.normal(size=60) + y, y)
+    rng, errors = np.random.default_rng(3), []
+    for n in range(45, 105):
+        y = np.arange(n) % 3 == 0
+        scores = scored(rng.normal(size=n) + y, y)
         cutoffs = choose_cutoffs(scores, rule or Targets())
         truth = ndtr(1 - cutoffs.rule_out) + ndtr(cutoffs.rule_in)
         here, new = bands(scores, cutoffs), corrected_rates(scores, cutoffs, rule)
@@ -153,4 +153,4 @@ def test_the_correction_removes_most_of_the_optimism(rule):
         errors.append([tuned - truth, new["rule_out"].sensitivity + new["rule_in"].specificity - truth])
     tuned, corrected = np.mean(errors, axis=0)
     assert tuned > 0.025
-    assert abs(corrected) < tuned / 2
+    assert -0.03 < corrected < tuned / 2  # the mean of 60 trials has a standard error of about 0.01

@@ -75,3 +75,9 @@ def test_the_printable_page_keeps_text_as_text():
 def test_the_printable_page_of_an_unscored_patient(signature):
     page = patient_page(assess(signature, dict.fromkeys(SICK)))
     assert "gets no score" in page and "nan" not in page.replace("Contribution", "")
+
+
+def test_a_risk_from_a_signature_no_better_than_chance_says_so(signature):
+    doubted = signature.but(origin=signature.origin.but(auc=0.56, ci=(0.44, 0.68)))
+    assert "no better than chance" in assess(doubted, SICK).sentence(0)
+    assert "chance" not in assess(signature, SICK).sentence(0)

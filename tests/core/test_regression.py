@@ -123,3 +123,13 @@ def test_lower_is_worse_gives_the_same_ratio():
     scores = Scores.from_column(simulated(), "m0")
     mirrored = scores.but(values=-scores.values, direction="lower")
     assert adjust(mirrored).ratios == adjust(scores).ratios
+
+
+def test_a_category_of_one_patient_still_gets_odds_ratios():
+    cohort = simulated(300)
+    cohort = cohort.but(table=cohort.table.assign(sex=["X", *np.resize(["F", "M"], 299)]))
+    scores = Scores.from_column(cohort, "m0")
+    result = adjust(scores, ["sex"])
+    assert result.separated and "sex = X" in " ".join(result.notes)
+    without = adjust(scores.within(np.arange(300) > 0), ["sex"])
+    assert result.ratios[0].estimate == pytest.approx(without.ratios[0].estimate, rel=0.06)

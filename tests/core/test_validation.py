@@ -89,7 +89,7 @@ def study(name):
     return open_cohort(str(shared(f"data/studies/{name}.csv")))
 
 
-def test_five_real_studies_validate_on_albany():
+def test_five_real_studies_validate_on_albany(monkeypatch):
     six = study("pooled_six_studies")
     signature = discover(rows_of(six, np.flatnonzero(six.studies != "GSE157103"))).signature
     validation = validate(signature, study("GSE157103"))
@@ -99,6 +99,14 @@ def test_five_real_studies_validate_on_albany():
     sofa = next(one for one in judgement.comparisons if one.comparator.name == "sofa")
     assert (sofa.score.n, sofa.of_comparator.auc) == (56, pytest.approx(0.91, abs=0.005))
     assert "unlike the other 44" in judgement.cautions["sofa"]
+    assert (
+        "sofa" in validation.sentence
+        and "on the 56 with both, who are unlike the rest" in validation.sentence
+    )
+    monkeypatch.setenv("MARKERSCOPE_DATA", str(shared("data/public")))
+    assert validate(signature, open_cohort("albany")).headline[0] == pytest.approx(
+        validation.headline[0], abs=0.005
+    )
     assert [part.name for part in validate(signature, six).parts if part.external] == ["GSE157103"]
 
 

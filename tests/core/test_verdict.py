@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import spearmanr
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+from markerscope.core.discovery.discover import discover
 from markerscope.core.evaluation.precision import average_precision
 from markerscope.core.evaluation.roc import auroc
 from markerscope.core.evaluation.severity import by_severity
@@ -13,7 +14,7 @@ from markerscope.core.evaluation.subgroups import subgroups
 from markerscope.core.evaluation.verdict import judge
 from markerscope.core.scores import Scores
 from markerscope.data_samples.cohorts import open_cohort
-from support.cohorts import simulated
+from support.cohorts import cohort_of, simulated
 from support.shared import shared
 
 
@@ -95,3 +96,32 @@ def test_subgroups_differ_only_when_they_do():
     assert sum(group.n for group in subgroups(patchy, "age").groups.values()) == 300
     sites = (with_columns(cohort, site=rng.choice(list("abcdefghijklmnop"), 300)) for _ in range(40))
     assert sum(subgroups(Scores.from_column(one, "m0"), "site").differ for one in sites) <= 4
+
+
+def test_a_score_that_only_tells_studies_apart_is_exposed():
+    rng, study = np.random.default_rng(0), np.arange(400) % 2
+    y = (rng.random(400) < 0.15 + 0.7 * study).astype(int)
+    table = pd.DataFrame({"y": y, "x": rng.normal(size=400) + 4 * study, "site": np.array(["A", "B"])[study]})
+    result = judge(Scores.from_column(cohort_of(table, study="site"), "x"))
+    assert result.overall.auc > 0.8 and result.studies.within == pytest.approx(0.5, abs=0.08)
+    assert "Within studies" in result.notes[0]
+
+
+def test_a_column_that_restates_the_outcome_is_not_named_again():
+    cohort = simulated(200)
+    sofa = cohort.table["SOFA"].where((cohort.y == 1) | (np.arange(200) < 20))
+    table = cohort.table.assign(SOFA=sofa, label=np.where(cohort.y == 1, "bad", "good"))
+    cohort = cohort.but(table=table, roles=cohort.roles.but(other_outcomes=("label",)))
+    caution = judge(Scores.from_column(cohort, "m0")).cautions["SOFA"]
+    assert "unlike the other" in caution and "label" not in caution
+
+
+@pytest.mark.parametrize(
+    ("name", "n", "il6", "result"), [("wuhan", 218, 0.87, "better"), ("race", None, 0.466, None)]
+)
+def test_real_cohorts_against_il6(name, n, il6, result, monkeypatch):
+    monkeypatch.setenv("MARKERSCOPE_DATA", str(shared("data/public")))
+    judgement = judge(discover(open_cohort(name)).held_out)
+    (found,) = (one for one in judgement.comparisons if one.comparator.name in ("Interleukin 6", "IL-6"))
+    assert found.of_comparator.auc == pytest.approx(il6, abs=0.002)
+    assert n in (None, found.score.n) and result in (None, found.result)

@@ -19,7 +19,7 @@ def without_markers():
     return workspace, Scores.from_column(workspace.cohort, "SOFA")
 
 
-def test_tuned_cutoffs_are_kept_and_go_into_a_copy_of_the_signature():
+def test_tuned_cutoffs_are_kept_and_reach_the_patient_page():
     workspace = workspace_with(simulated(120))
     app = visit("thresholds", workspace)
     assert not workspace.cutoffs
@@ -27,9 +27,10 @@ def test_tuned_cutoffs_are_kept_and_go_into_a_copy_of_the_signature():
     put(app, "Set cut-offs by", "Youden")
     run, youden = workspace.run, choose_cutoffs(workspace.run.held_out, YOUDEN)
     assert workspace.cutoffs == {run.held_out.key: youden}
-    next(button for button in app.button if button.label.startswith("Keep")).click().run()
-    (copy,) = workspace.signatures.values()
-    assert (copy.cutoffs, copy.terms) == (youden, run.signature.terms)
+    assert workspace.rules[run.held_out.key].rule == YOUDEN
+    next(button for button in app.button if button.label.startswith("Use these")).click().run()
+    assert app.title[0].value == "What is this patient's risk?"
+    assert any(f"high from {youden.rule_in:.1%}" in caption.value for caption in app.caption)
     assert run.signature.cutoffs != youden
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from markerscope.core.workspace.saved import SavedWork
 from markerscope.dashboard import navigation
 from markerscope.data_samples.samples import SAMPLES
 from support.cohorts import simulated
@@ -145,3 +146,29 @@ def test_a_lone_patient_says_which_site_they_are_from():
     assert "reference samples" in settle(app).warning[0].value
     labelled(app.selectbox, "These values were measured in the same way as").select("Training study S1")
     assert "risk of" in answers(settle(app))[0]
+
+
+def test_real_and_simulated_patients_are_not_pooled_unasked():
+    real = laboratory(90, seed=2, name="real").but(simulated=False)
+    app = visit("validate", with_signature(real, laboratory(80, seed=1, name="made up")))
+    assert labelled(app.multiselect, "Validate on").value == ["made up"]
+
+
+def test_a_named_cohort_can_be_added_and_the_validation_is_saved():
+    workspace = workspace_with()
+    app = visit("validate", workspace)
+    labelled(app.selectbox, "A public or sample cohort").select("simulated-viral-prospective")
+    assert "on 97 new patients" in answers(settle(app))[0]
+    (saved,) = SavedWork.from_bytes(workspace.snapshot().to_bytes()).analyses.values()
+    assert saved.sentence == answers(app)[0]
+
+
+def test_a_cohort_with_fewer_markers_leads_to_a_signature_of_the_shared_ones():
+    new = laboratory(80, seed=1, name="new")
+    new = new.but(table=new.table.drop(columns="sodium"), roles=new.roles.but(markers=("CRP", "LDH")))
+    workspace = workspace_with(new, laboratory(name="training"))
+    app = visit("validate", workspace)
+    labelled(app.multiselect, "Validate on").select("new")
+    assert "lacks sodium" in settle(app).warning[0].value
+    press(app, "Discover again from the markers that they share (2)")
+    assert answers(app)[0].startswith("2-marker signature from training is better than chance in new")

@@ -7,7 +7,7 @@ import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.explore.groups import several_studies
-from markerscope.core.figures.embedding import add_placed, map_figure, ring_rows
+from markerscope.core.figures.embedding import add_placed, highlight_rows, map_figure
 from markerscope.core.scores import Scores
 from markerscope.dashboard.views.map import selection
 from markerscope.dashboard.views.map.placing import Placed
@@ -49,7 +49,7 @@ def show(workspace: Workspace, made: Map, placed: Placed | None) -> None:
 def _draw(made: Map, colour: str | Scores, placed: Placed | None, key: str) -> None:
     embedding = made.embedding
     figure = map_figure(embedding, colour, chosen_with_outcome=made.chosen_with_outcome)
-    ring_rows(figure, embedding, selection.rows(embedding.source))
+    highlight_rows(figure, selection.rows(embedding.source))
     if placed:
         add_placed(figure, placed.name, placed.ids, placed.coordinates)
     figure.update_layout(dragmode="lasso")

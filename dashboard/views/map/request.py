@@ -10,9 +10,11 @@ from markerscope.core.explore.embedding import METHODS, Embedding, MapSettings, 
 from markerscope.core.explore.grouping import Grouping, grouping
 from markerscope.core.progress import Progress, portion
 from markerscope.core.scoring.matching import match_markers
+from markerscope.dashboard.reproduce import of_call
 from markerscope.dashboard.widgets.background import background
 from markerscope.dashboard.widgets.columns import pick_columns
 from markerscope.dashboard.widgets.layout import Tone
+from markerscope.dashboard.widgets.reproduce import reproduce
 from markerscope.dashboard.widgets.signatures import pick_signature
 from markerscope.dashboard.workspace import Workspace
 
@@ -26,6 +28,8 @@ class Map:
     embedding: Embedding
     grouping: Grouping
     chosen_with_outcome: bool
+    panel: tuple[str, ...] | None
+    """None for all the markers."""
 
     @property
     def tone(self) -> Tone:
@@ -78,9 +82,19 @@ def current_map(workspace: Workspace, cohort: Cohort) -> Map | None:
             cohort, markers=markers, recipe=recipe, progress=portion(progress, 0, 0.95), **options
         )
         found = grouping(embedding, chosen_with_outcome=circular, progress=portion(progress, 0.95, 1))
-        return Map(key, embedding, found, circular)
+        return Map(key, embedding, found, circular, markers)
 
     return background(workspace, ("map", *key), "Drawing the map", work)
+
+
+def how_to_repeat(workspace: Workspace, cohort: Cohort, made: Map) -> None:
+    folded = st.expander("Reproduce this map", key="map-reproduce", on_change="rerun")
+    if folded.open:
+        options = made.embedding.settings.model_dump() | ({"markers": list(made.panel)} if made.panel else {})
+        arguments = ", ".join(f"{name}={value!r}" for name, value in options.items())
+        call = f"ms.embed(cohort, recipe=recipe, {arguments})"
+        with folded:
+            reproduce(of_call(cohort, workspace.recipe, call, "print(result.table())"), "map-script")
 
 
 def _settings(method: Method) -> MapSettings:

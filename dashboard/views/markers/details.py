@@ -16,9 +16,11 @@ from markerscope.core.explore.time_course import course_names, time_course
 from markerscope.core.figures.markers import correlation_figure, studies_figure
 from markerscope.core.figures.violins import distribution_figure, time_course_figure
 from markerscope.core.progress import Progress
+from markerscope.dashboard.reproduce import of_call
 from markerscope.dashboard.widgets.background import background
 from markerscope.dashboard.widgets.charts import chart
-from markerscope.dashboard.widgets.layout import explained, lazy_tabs
+from markerscope.dashboard.widgets.layout import explained, lazy_tabs, need_cohort
+from markerscope.dashboard.widgets.reproduce import reproduce
 from markerscope.dashboard.widgets.tables import table
 from markerscope.dashboard.workspace import Workspace
 
@@ -37,7 +39,13 @@ def show(workspace: Workspace, cohort: Cohort, markers: pd.DataFrame, chosen: li
         sections["Across studies"] = lambda: _forests(workspace, cohort, chosen)
     if len(markers) > 1:
         sections["Correlations"] = lambda: _correlations(cohort, markers, chosen)
+    sections["Reproduce"] = lambda: _reproduce(workspace)
     lazy_tabs(sections, f"markers-tab-{len(sections)}")
+
+
+def _reproduce(workspace: Workspace) -> None:
+    call = "ms.marker_table(ms.harmonise(cohort, recipe).after)"
+    reproduce(of_call(need_cohort(workspace), workspace.recipe, call, "print(result)"), "markers-script")
 
 
 def _each(names: list[str], across: int) -> Iterator[tuple[int, str]]:

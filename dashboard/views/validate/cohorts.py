@@ -14,7 +14,7 @@ from markerscope.core.scoring.training import seen_in_training
 from markerscope.core.signature import Signature
 from markerscope.dashboard import navigation
 from markerscope.dashboard.settings import settings
-from markerscope.dashboard.widgets.signatures import IN_USE, choose_discovered
+from markerscope.dashboard.widgets.signatures import IN_USE, choose_discovered, hold
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.widgets.upload import Reading, upload_cohort
 from markerscope.dashboard.workspace import Workspace
@@ -60,6 +60,7 @@ def pick(workspace: Workspace, signature: Signature, cohorts: dict[str, Cohort])
             _offer_refit(workspace, signature, cohorts[str(workspace.active)])
     with adding:
         if cohort := _another():
+            hold(IN_USE)
             added[workspace.add(cohort, activate=False).name] = signature.key
             st.session_state["validate-additions"] = st.session_state.get("validate-additions", 0) + 1
             st.rerun()
