@@ -20,7 +20,7 @@ from markerscope.core.signature import Cutoffs, Signature
 from markerscope.core.stored import Stored
 from markerscope.core.workspace.saved import Analysis
 
-_IMPORTS = "import markerscope.core as ms\nfrom markerscope.data_samples.cohorts import open_cohort\n"
+_IMPORTS = "import markerscope.core as ms\nfrom markerscope.data_samples import open_cohort\n"
 _ALL_SAID = "print(result.sentence)\nprint(result.table())"
 
 

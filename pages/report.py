@@ -27,8 +27,8 @@ if choice := choose(workspace, "report"):
             document.offer(report, cohort.name, patients=patients)
     contents.suggest(held)
     sections = {
-        "Preview": lambda: report and document.preview(report),
+        "Preview": lambda: document.preview(report) if report else None,
         "Reproduce": lambda: reproducing.show(workspace, held),
-        "Reporting checklist": lambda: report and document.checklist(report),
+        "Reporting checklist": lambda: document.checklist(report) if report else None,
     }
     lazy_tabs(sections, "report-tab")

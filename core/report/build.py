@@ -13,27 +13,26 @@ from markerscope.core.report.evidence import Evidence, Subject, bears_on
 from markerscope.core.report.sections import (
     methods,
     model,
-    patients,
     performance,
     robustness,
     summary,
     tripod,
 )
+from markerscope.core.report.sections import patients as cohort_sections
 from markerscope.core.signature import Cutoffs
 from markerscope.core.workspace.saved import Analysis
 
 _SECTIONS = {
     "Summary": summary.summary,
-    "Patients": patients.participants,
+    "Patients": cohort_sections.participants,
     "The signature": model.model,
     "Discrimination": performance.discrimination,
     "Calibration and net benefit": performance.risks,
     "Cut-offs": performance.cutoffs,
     "Stability and chance": robustness.stability,
     "External validation": robustness.validation,
-    "Data checks": patients.data_checks,
+    "Data checks": cohort_sections.data_checks,
     "Methods": methods.methods,
-    "Patient rows": patients.patient_rows,
 }
 
 
@@ -67,6 +66,8 @@ def build_report(
             sections.append(Section(heading, blocks))
     numbers = {section.title: number for number, section in enumerate(sections, 1)}
     sections.append(Section(tripod.TITLE, tuple(tripod.tripod(evidence, numbers))))
+    if patients:
+        sections.append(Section("Patient rows", (cohort_sections.patient_rows(evidence),)))
     cohort, scores = evidence.cohort, evidence.scores
     name = f"A {len(evidence.run.signature.terms)}-marker signature" if evidence.run else scores.name
     return Report(

@@ -18,6 +18,8 @@ from markerscope.core.stored import write_atomically
 
 NOTICE = "Made with markerscope, a research tool and not a medical device."
 FORMATS = ("html", "pdf", "xlsx")
+_MOST_PRINTED = 1000
+"""Rows of one table. Typesetting 15,000 takes over a gigabyte of memory."""
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,11 @@ def _content(block: Block, label: str) -> dict[str, Any]:
             for panel in block.panels
         ]
         return caption | {"kind": "figure", "panels": panels}
-    texts = [column_text(values) for _, values in block.frame.items()]
+    if len(block.frame) > _MOST_PRINTED:
+        caption["title"] += (
+            f" (the first {_MOST_PRINTED:,} of {len(block.frame):,}; the workbook has them all)"
+        )
+    texts = [column_text(values) for _, values in block.frame.head(_MOST_PRINTED).items()]
     columns = [
         {"name": printable(name), "numeric": place > 0 and is_numeric(texts[place])}
         for place, name in enumerate(block.frame.columns)

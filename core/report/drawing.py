@@ -112,7 +112,7 @@ def _traces(axes: Axes, figure: go.Figure) -> list[tuple[Any, str]]:
 
 def _scatter(axes: Axes, trace: Any, x: np.ndarray, y: np.ndarray, colour: str) -> Any:
     mode, colour = trace.mode or "lines", trace.line.color or trace.marker.color or colour
-    style = _line(trace.line, colour) | ({} if "lines" in mode else {"linestyle": ""})
+    style: dict[str, Any] = _line(trace.line, colour) | ({} if "lines" in mode else {"linestyle": ""})
     if "markers" in mode:
         size = _POINTS * (trace.marker.size or 6)
         style |= {"marker": _SYMBOLS[trace.marker.symbol], "markersize": size, "markeredgewidth": 0}

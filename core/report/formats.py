@@ -6,10 +6,11 @@ import re
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 _TEMPLATES = files("markerscope.core.report")
 _UNBROKEN = re.compile(r"\S{28,}")
+_EQUATION = re.compile(r"\b[np] [=<] ")
 _HASH = re.compile(r"[0-9a-f]+")
 
 
@@ -26,7 +27,7 @@ def to_pdf(content: dict[str, Any]) -> bytes:
     import typst
 
     source, inputs = (_TEMPLATES / "report.typ").read_bytes(), {"report": json.dumps(_breakable(content))}
-    return cast(bytes, typst.compile(source, format="pdf", font_paths=_fonts(), sys_inputs=inputs))
+    return typst.compile(source, format="pdf", font_paths=_fonts(), sys_inputs=inputs)
 
 
 @cache
@@ -39,11 +40,12 @@ def _fonts() -> Any:
 
 
 def _breakable(value: Any) -> Any:
-    """Typst lets a long name run off the page, unless it holds places to break."""
+    """Typst lets a long name run off the page unless it holds places to break, and would split "n = 58"."""
     if isinstance(value, dict):
         return {key: item if key == "svg" else _breakable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_breakable(item) for item in value]
     if isinstance(value, str) and not _HASH.fullmatch(value):
+        value = _EQUATION.sub(lambda found: found[0].replace(" ", "\u00a0"), value)
         return _UNBROKEN.sub(lambda word: "\u200b".join(re.findall(".{1,10}", word[0])), value)
     return value

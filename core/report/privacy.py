@@ -13,11 +13,13 @@ from markerscope.core.cohort.steps import Filter, KeepRows, Step
 from markerscope.core.errors import listed
 
 _QUOTE_NO_CELL = frozenset(
-    """ambiguous_genes bookkeeping categories dates decimal_comma derived_outcome direction_inferred
-    empty_columns genes_renamed giveaway ids_filled joined later_outcomes log2 log2_of_one_file missing_codes
-    mixed_units outcome outcome_spellings outcome_spread per_patient_first per_patient_last per_patient_wide
-    probes_combined probes_kept probes_mapped rare_columns rcc renamed repeated_patients row_numbers rows_kept
-    shared_ids sheet sheet_columns short_rows spread transposed twin_columns unknown_outcome value_labels
+    """
+    ambiguous_genes bookkeeping categories dates decimal_comma derived_outcome direction_inferred
+    empty_columns genes_renamed giveaway ids_filled joined later_outcomes log2 log2_of_one_file
+    missing_codes mixed_units outcome outcome_spellings outcome_spread per_patient_first per_patient_last
+    per_patient_wide probes_combined probes_kept probes_mapped rare_columns rcc renamed repeated_patients
+    replicates row_numbers rows_kept shared_ids sheet sheet_columns short_rows spread transposed
+    twin_columns unknown_outcome two_headers value_labels
     """.split()  # noqa: SIM905
 )
 """Codes whose lines print as they are. A code that is not listed is taken to quote a cell."""
@@ -31,6 +33,7 @@ _IN_GENERAL = {
     "skipped_rows": "Skipped rows that are not part of the table",
     "unmatched": "Some rows are in only one of the joined files",
     "id_spellings": "Matched ids that differ only in their capitals",
+    "two_headers": "Joined two rows of headings",
     "pooled": "Stacked several files",
     DUPLICATE_ROWS: "Some rows repeat another's measurements",
 }

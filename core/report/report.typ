@@ -75,9 +75,13 @@
   caption(item, end: ".")
 })
 
-#let plotted(item) = block(breakable: item.panels.len() > 4, above: 1.3em, below: 1.3em, {
+#let plotted(item) = block(breakable: item.panels.len() > 2, above: 1.3em, below: 1.3em, {
   let panels = item.panels.map(panel => image(bytes(panel.svg), format: "svg", width: 100%, alt: panel.alt))
-  block(sticky: true, below: 0.6em, grid(columns: (1fr,) * calc.min(2, panels.len()), gutter: 6pt, ..panels))
+  let rows = panels.chunks(2)
+  for (number, row) in rows.enumerate(start: 1) {
+    let columns = (1fr,) * calc.min(2, panels.len())
+    block(sticky: number == rows.len(), below: 0.6em, grid(columns: columns, gutter: 6pt, ..row))
+  }
   [#caption(item, end: ".") #text(9pt, quiet, item.note)]
 })
 

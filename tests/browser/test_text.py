@@ -65,7 +65,7 @@ def site(tmp_path_factory):
         texts = hostile(outside.address)
         given = {"texts": texts + mixed, "labelled": len(texts), "outside": outside.address}
         (folder / "given.json").write_text(json.dumps(given))
-        with streamlit_run(folder / "app.py", folder=folder) as server:
+        with streamlit_run(folder / "app.py", folder=folder, env={"MARKERSCOPE_DEBUG": ""}) as server:
             server.given, server.outside, server.log = given, outside, folder / "log"
             yield server
 

@@ -281,3 +281,9 @@ def test_public_data_is_credited_and_not_called_simulated(monkeypatch):
         assert "InFlamUOB" in text
         assert "0.849" in text
         assert "imulated" not in text
+
+
+def test_a_long_list_of_patients_is_cut_short_in_print_and_says_so():
+    report = ms.build_report(ms.Scores.from_column(simulated(n=1003, markers=3), "m0"), patients=True)
+    assert "the first 1,000 of 1,003" in Page(report.html()).text
+    assert "1003" in [cell.value for cell in workbook_cells(report.xlsx())]

@@ -18,6 +18,7 @@ def watched_dashboard(folder, *arguments):
     disk.mkdir()
     env = dict.fromkeys(["HOME", "TMPDIR", "XDG_CACHE_HOME"], str(disk))
     env |= {"PYTHONPATH": str(Path(__file__).with_name("watched")), "WATCHED": str(folder)}
+    env["MARKERSCOPE_DEBUG"] = ""
 
     def events(kind):
         lines = map(json.loads, (folder / "events").read_text().splitlines())

@@ -38,12 +38,14 @@ def methods(evidence: Evidence) -> Iterator[Block]:
         "The score": _score(evidence),
         "Measures of performance": _measures(evidence),
         "Cut-offs": _cutoffs(evidence),
-        "Further analyses": _further(evidence),
     }
     for heading, sentences in parts.items():
         if text := " ".join(sentences):
             yield Text(heading, "heading")
             yield Text(text)
+    if evidence.analyses:
+        yield Text("Further analyses", "heading")
+        yield from map(Text, _further(evidence))
     note = (
         "A cohort's hash covers every cell and each column's role. The versions are those that made this "
         "report."
@@ -127,13 +129,14 @@ def _measures(evidence: Evidence) -> Iterator[str]:
 
 def _widening(repeated: bool, studies: bool) -> Iterator[str]:
     """As `evaluation.uncertainty` does it."""
-    training = (
-        "the variance between repeats" if repeated else "DeLong's again, for the choice of training set"
+    training = "the variance between repeats" if repeated else "DeLong's variance once more"
+    allowance = (
+        f"the larger of {training} and that between studies (Obuchowski 1997)" if studies else training
     )
     yield (
         "Cross-validated scores share their training patients, so the variance of an AUROC, or of a "
-        f"difference, is {_SHARED_TRAINING} times DeLong's plus {training}"
-        + (", or that between studies (Obuchowski 1997) if it is larger." if studies else ".")
+        f"difference, is {_SHARED_TRAINING} times DeLong's. For the choice of training set, {allowance} "
+        "is added."
     )
     if repeated:
         yield "AUROCs are means over the repeats. Counts of patients are from the repeat nearest that mean."

@@ -84,9 +84,7 @@ def data_checks(evidence: Evidence) -> Iterator[Block]:
         yield Table("Changes made to the data", pd.DataFrame(rows, columns=["Stage", "Change"]), note)
 
 
-def patient_rows(evidence: Evidence) -> Iterator[Block]:
-    if not evidence.patients:
-        return
+def patient_rows(evidence: Evidence) -> Table:
     cohort, scores, used = evidence.cohort, evidence.scores, evidence.scores.used
     columns = {
         "Patient": cohort.ids,
@@ -98,4 +96,4 @@ def patient_rows(evidence: Evidence) -> Iterator[Block]:
     note = f"{scores.name}: {BASIS_WORDS[scores.basis]}."
     if scores.repeats is not None and len(scores.repeats) > 1:
         note += " The values are from the repeat of cross-validation whose AUROC is nearest the mean."
-    yield Table("Each patient", pd.DataFrame({name: values[used] for name, values in columns.items()}), note)
+    return Table("Each patient", pd.DataFrame({name: values[used] for name, values in columns.items()}), note)

@@ -19,8 +19,7 @@ def summary(evidence: Evidence) -> Iterator[Block]:
     yield Text(judgement.sentence, "verdict")
     if run:
         yield Text(f"{run.sentence} {run.gap}")
-    for result in (*evidence.of_kind(Permutation), *evidence.of_kind(Validation)):
-        yield Text(result.sentence)
+    yield from (Text(one.sentence) for one in evidence.analyses if isinstance(one, Permutation | Validation))
     yield Text(outlook(evidence.bands, evidence.corrected)[0])
     yield Table(
         "Main results",
@@ -45,7 +44,7 @@ def _areas(evidence: Evidence) -> Iterator[tuple[str, str, int, int, str]]:
         yield row(scores.name, BASIS_WORDS["apparent"], auroc(evidence.run.apparent))
     for first in judgement.comparisons[:1]:
         if first.score.n < scores.n:
-            yield row(scores.name, f"{basis} with {first.comparator.name}", first.of_score)
+            yield row(scores.name, f"{basis}, those with {first.comparator.name}", first.of_score)
         yield row(first.comparator.name, "strongest comparator", first.of_comparator)
 
 
