@@ -51,8 +51,8 @@ def from_sofa(cohort: Cohort, step: OutcomeFromSofa) -> tuple[Cohort, str]:
     earlier = pd.DataFrame(np.c_[np.full(len(sofa), np.nan), sofa[:, :start]]).ffill(axis=1).iloc[:, -1]
     runs = sliding_window_view(sofa[:, start:], step.days, axis=1)
     high, low = runs >= step.threshold, runs < step.threshold
-    event = high.all(axis=2).any(axis=1)
-    doubtful = (high.any(axis=2) & ~low.any(axis=2)).any(axis=1)
+    event = np.asarray(np.any(high.all(axis=2), axis=1))
+    doubtful = np.asarray(np.any(high.any(axis=2) & ~low.any(axis=2), axis=1))
     doubtful |= np.isnan(sofa[:, start:]).all(axis=1) & ~(earlier < step.threshold).to_numpy()
     rule = f"SOFA is at least {shown(step.threshold)} on {step.days} days running, from day {start}"
     sources = [c for c, day in zip(columns, days, strict=False) if day >= start or len(columns) == 1]

@@ -76,7 +76,7 @@ def _symbols(draft: Draft, names: list[str], heading: str, options: ReadOptions)
         return {}
     found = resolve(shaped)
     symbols = {name: symbol for name, symbol in zip(shaped, found.symbols, strict=True) if symbol}
-    digits = [name for name in shaped if name.isdigit()]
+    digits = [name for name in shaped if name.isdecimal()]
     entrez = v.means(heading, "entrez|gene") or (
         heading != "ID_REF"
         and sum(name in symbols for name in digits) >= max(0.95 * len(digits), _PANEL)
@@ -85,7 +85,7 @@ def _symbols(draft: Draft, names: list[str], heading: str, options: ReadOptions)
     sure = {
         name
         for name, symbol in symbols.items()
-        if name.upper() == symbol.upper() or name.startswith("ENSG") or (entrez and name.isdigit())
+        if name.upper() == symbol.upper() or name.startswith("ENSG") or (entrez and name.isdecimal())
     }
     doubtful = [
         name for name in symbols if name not in sure or (draft.measured is None and len(sure) < _ASSAY)
@@ -106,7 +106,7 @@ def _symbols(draft: Draft, names: list[str], heading: str, options: ReadOptions)
     else:
         other -= {name for name in other if v.means(name, v.IL6)}
     other |= {name for name in digits if not entrez and not (undated(name) and len(digits) < 40 < len(sure))}
-    other |= {options.outcome, *options.against} if draft.measured is None else set()
+    other |= {options.outcome or "", *options.against} if draft.measured is None else set()
     genes = {name: symbol for name, symbol in symbols.items() if name not in other}
     if len(sure - other) < max(1 if heading else 3, len(genes) / 2) or len(genes) < 0.4 * (
         len(set(names)) - len(other)
@@ -137,7 +137,7 @@ def _renamed(draft: Draft, names: list[str], symbols: dict[str, str]) -> list[st
     draft.renamed = {
         name: symbol
         for name, symbol in symbols.items()
-        if symbol != name and (symbol not in present or name.isdigit() or name.startswith("ENSG"))
+        if symbol != name and (symbol not in present or name.isdecimal() or name.startswith("ENSG"))
     }
     if draft.renamed:
         examples = listed((f"{old} to {new}" for old, new in draft.renamed.items()), 8)

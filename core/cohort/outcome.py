@@ -165,7 +165,7 @@ def _refuse_unusable(column: str, classes: pd.Series) -> None:
         )
     senses = {meaning(label) for label in labels}
     binary = any(pair <= senses for pair in ({"yes", "no"}, {"died", "survived"}))
-    graded = all(label.isdigit() for label in labels) and max(map(int, labels)) <= len(labels) + 1
+    graded = all(label.isdecimal() for label in labels) and max(map(int, labels)) <= len(labels) + 1
     for place, label in enumerate(labels[2:], 2):
         commoner = [other.casefold() for other in labels[:place]]
         slip = classes[label] <= 2 and difflib.get_close_matches(label.casefold(), commoner, cutoff=0.85)

@@ -57,7 +57,8 @@ def possible_outcomes(cohort: Cohort) -> list[str]:
     table = cohort.table
     narrow = table if table.shape[1] <= WIDE else table[table.columns.difference(cohort.markers, sort=False)]
     sizes = narrow.iloc[:, :WIDE].nunique()
-    return sizes[sizes.between(2, MOST_CLASSES)].clip(upper=3).sort_values(kind="stable").index.tolist()
+    most = min(MOST_CLASSES, max(len(table) // 2, 2))
+    return sizes[sizes.between(2, most)].clip(upper=3).sort_values(kind="stable").index.tolist()
 
 
 def _outcome_ranks(cohort: Cohort, names: v.Names, options: ReadOptions) -> dict[str, int]:

@@ -9,12 +9,14 @@ from markerscope.core.figures import theme
 
 _MOST_COLUMNS = 30
 _MOST_STRIPES = 300
+_LONGEST = 20
 
 
 def missing_figure(cohort: Cohort) -> go.Figure:
     """The emptiest columns against the samples, grouped by outcome and then by their pattern of gaps.
 
-    Of columns with the same gaps, one is drawn. In a large cohort a stripe stands for several samples.
+    Of columns with the same gaps, one is drawn, with +N for the others.
+    In a large cohort a stripe stands for several samples.
     """
     shares = missing_by_outcome(cohort)["missing"]
     absent = missing_cells(cohort, shares.index.tolist())
@@ -23,17 +25,16 @@ def missing_figure(cohort: Cohort) -> go.Figure:
         alike.setdefault(pattern.tobytes(), []).append(position)
     drawn = list(alike.values())[:_MOST_COLUMNS]
     absent = absent[:, [same[0] for same in drawn]]
-    names = [
-        theme.plain(shares.index[first])
-        + (f" and {len(rest):,} alike" if rest else "")
-        + f" · {shares.iloc[first]:.0%}"
-        for first, *rest in drawn
-    ]
+    firsts = shares.index[[same[0] for same in drawn]]
+    ends = [f" +{len(rest):,}" * bool(rest) + f" · {shares.iloc[first]:.0%}" for first, *rest in drawn]
+    names = [theme.plain(name) + end for name, end in zip(firsts, ends, strict=True)]
+    short = [name if len(name) <= _LONGEST else f"{name[: _LONGEST - 1]}…" for name in firsts]
+    ticks = [theme.plain(name) + end for name, end in zip(short, ends, strict=True)]
     title = "Missing values" + f": the {len(drawn)} emptiest of {len(alike):,} patterns" * (
         len(alike) > len(drawn)
     )
     figure = theme.new_figure(
-        title, cohort, x="Samples; a coloured cell is missing", height=170 + 18 * len(drawn)
+        title, cohort, x="Samples; a full colour is a gap", height=170 + 18 * len(drawn)
     )
     groups = [
         (cohort.outcome_names[0], cohort.y == 0, theme.NO_EVENT),
@@ -65,7 +66,13 @@ def missing_figure(cohort: Cohort) -> go.Figure:
         start += len(part) + 0.015 * len(absent)
     return figure.update_layout(
         xaxis={"showticklabels": False, "ticks": "", "showgrid": False},
-        yaxis={"autorange": "reversed", "showgrid": False, "type": "category", "dtick": 1},
+        yaxis={
+            "autorange": "reversed",
+            "showgrid": False,
+            "type": "category",
+            "tickvals": names,
+            "ticktext": ticks,
+        },
         legend={
             "orientation": "h",
             "x": 0,

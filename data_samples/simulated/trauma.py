@@ -17,7 +17,7 @@ from markerscope.data_samples.simulated.simulation import (
 TIMES = ("T1", "T2", "T3")
 DAYS = 10
 # Markers that are measured together, and so go missing together, with their typical values.
-ASSAYS = (
+ASSAYS: tuple[dict[str, float], ...] = (
     {"White cells": 14, "Neutrophils": 10, "Lymphocytes": 1.8, "Monocytes": 0.9, "Immature granulocytes": 0.1}
     | {"Lymphocytes %": 14, "Monocytes %": 6.5, "Platelets": 210},
     {"CD11b": 21000, "CD16": 52000, "CD62L": 16000, "CD62L shedding": 9, "CD63": 1800, "CD88": 60000}

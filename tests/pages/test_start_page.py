@@ -1,6 +1,9 @@
+import time
+
 import pytest
 
 from markerscope.core import from_table
+from markerscope.dashboard.views.start import ready_made
 from support.pages import answers, settle, visit, workspace_with
 from support.tables import coded, csv, patients
 
@@ -43,6 +46,15 @@ def test_a_bad_file_leaves_the_open_cohort_as_it_was():
     before = workspace.cohort
     assert "a PDF document" in upload("%PDF-1.7", workspace).error[0].value
     assert list(workspace.cohorts.values()) == [before]
+
+
+def test_a_slow_opening_changes_page_within_the_clicks_own_run(monkeypatch):
+    """A timer's late tick would still carry the Start page, and blank the tab."""
+    cohort = from_table(patients().drop(columns="died"))
+    monkeypatch.setattr(ready_made, "open_named", lambda name, progress: time.sleep(0.8) or cohort)
+    app = visit("start", workspace_with())
+    app.button(key="open-ad_data").click().run()
+    assert app.session_state["workspace"].active == cohort.name
 
 
 def test_a_public_cohort_that_is_not_there_says_what_to_fetch(monkeypatch, tmp_path):

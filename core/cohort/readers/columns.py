@@ -69,7 +69,7 @@ def _name_columns(draft: Draft, header: list[str]) -> None:
         if (
             leading
             and values.dtype == "float64"
-            and (np.diff(values) == 1).all()
+            and (values == values.iloc[0] + np.arange(len(values))).all()
             and values.iloc[0] in (0, 1)
         ):
             dropped.append(place)

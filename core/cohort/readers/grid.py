@@ -99,7 +99,7 @@ def _flat(name: str, chunk: pa.ListArray, width: int, line: int) -> pa.Array:
     lengths = pc.list_value_length(chunk).to_numpy()
     if (lengths == width).all():
         return chunk.flatten()
-    for place in np.flatnonzero(lengths != width):
+    for place in np.flatnonzero(lengths != width).tolist():
         row = chunk[place].as_py()
         if any(map(str.strip, row[width:] or row)):
             remedy = "The file looks cut short." if len(row) < width and place == len(chunk) - 1 else ""

@@ -1,9 +1,10 @@
 """Finds the table in a sheet: below any titles, above any notes, and with one name for each column."""
 
-import itertools
 import re
 from collections import Counter
 from dataclasses import dataclass
+
+import pandas as pd
 
 from markerscope.core.cohort import vocabulary as v
 from markerscope.core.cohort.cohort import Change
@@ -101,7 +102,7 @@ def _join_header_rows(kept: list[tuple[int, Row]]) -> str | None:
             break
         if len(upper) != len(lower) or not any(_NUMBER.fullmatch(cell) for cell in below[:200]):
             continue
-        over = list(itertools.accumulate(upper, lambda last, cell: cell or last))
+        over = pd.Series(upper).replace("", None).ffill().fillna("").tolist()
         twice = {cell for cell, count in Counter(filter(None, lower)).items() if count > 1}
         names = [
             f"{cell} ({heading})" if cell in twice and heading else cell or own

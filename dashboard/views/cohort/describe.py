@@ -59,7 +59,8 @@ def missing(workspace: Workspace, cohort: Cohort) -> None:
         return
     st.write(
         f"Values are missing in {counted(len(shares), 'column')}. Discovery fills a marker's gaps from "
-        "the training patients alone, and a comparison uses only the patients who have both values."
+        "the training patients alone, and a comparison uses only the patients who have both values. "
+        "In the picture, +2 stands for two more columns with the same gaps."
     )
     chart(figure, "missing-values", data=lambda: shares.rename_axis("column").reset_index())
     names = {"missing": "Missing", "with_event": "With the event", "without_event": "Without the event"}

@@ -8,6 +8,7 @@ from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import UserError
 from markerscope.core.progress import Progress
 from markerscope.dashboard import navigation
+from markerscope.dashboard.jobs import Job
 from markerscope.dashboard.widgets.background import background
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.widgets.upload import forget
@@ -44,7 +45,7 @@ def _cards(workspace: Workspace, entries: Mapping[str, Sample | PublicCohort]) -
                     args=(name,),
                 )
                 st.caption(md(entry.description))
-    if (name := st.session_state.get(_CHOSEN)) in entries:
+    if (name := st.session_state.get(_CHOSEN, "")) in entries:
         _open(workspace, name)
 
 
@@ -53,11 +54,24 @@ def _choose(name: str) -> None:
     st.session_state[_CHOSEN] = name
 
 
+def _wait_for(job: Job[list[Cohort]]) -> None:
+    """Show progress without `background`'s timer: a tick during the change of page blanks the tab."""
+    place = st.empty()
+    with place.container(horizontal=True, vertical_alignment="bottom", border=True):
+        bar = st.progress(0.0, "Opening")
+        st.button("Cancel", key=f"cancel-{_CHOSEN}", on_click=_choose, args=("",))
+    while job.running:
+        bar.progress(job.fraction, md(job.message or "Opening"))
+        job.wait(0.2)
+    place.empty()
+
+
 def _open(workspace: Workspace, name: str) -> None:
     def work(progress: Progress) -> list[Cohort]:
         companions = SAMPLES[name].companions if name in SAMPLES else ()
         return [open_named(each, progress=progress) for each in (name, *companions)]
 
+    _wait_for(workspace.job((_CHOSEN, name), "Opening", work))
     try:
         cohorts = background(workspace, (_CHOSEN, name), "Opening", work)
     except UserError as error:
