@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 import click
 import streamlit as st
 from streamlit import cli_util, config, runtime
+from streamlit.runtime.state import SessionState
 
 from markerscope.core.errors import UserError
 from markerscope.dashboard.server import downloads, login, privacy, state
@@ -67,7 +68,17 @@ async def _sweep(visitors: Visitors) -> None:
     server = runtime.get_instance()
     while True:
         await asyncio.sleep(min(_SWEEP_SECONDS, max(visitors.keep_seconds / 2, 0.2)))
-        dropped = visitors.sweep(time.monotonic(), server.is_active_session, server.close_session)
+        dropped = visitors.sweep(time.monotonic(), server.is_active_session, _close)
         server.media_file_mgr.remove_orphaned_files()
         if dropped:
             gc.collect()
+
+
+def _close(tab: str) -> None:
+    """Streamlit's loop keeps the last session that it served, whose callbacks would keep a cohort alive."""
+    server = runtime.get_instance()
+    found = server._session_mgr.get_session_info(tab)
+    server.close_session(tab)
+    if found:
+        found.session._session_state = SessionState()
+        found.session._fragment_storage.clear()
