@@ -12,7 +12,7 @@ from markerscope.core.cohort.roles import Roles
 
 def cohort_of(table, **roles):
     """A cohort from a table whose `y` is 1 for the event."""
-    table = table.astype(dict.fromkeys(table.select_dtypes("number"), float))
+    table = table.assign(**table.select_dtypes("integer").astype(float))
     table["y"] = table["y"].map({1: "yes", 0: "no"}).astype("str")
     return Cohort("test", table, Roles(outcome="y", event="yes", **roles), simulated=True)
 
