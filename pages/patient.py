@@ -2,7 +2,7 @@ import streamlit as st
 
 from markerscope.core.evaluation.patient import Assessment
 from markerscope.dashboard.views import patient
-from markerscope.dashboard.widgets.layout import answer, open_page
+from markerscope.dashboard.widgets.layout import open_page
 from markerscope.dashboard.widgets.signatures import IN_USE, pick_signature
 
 workspace = open_page("What is this patient's risk?")
@@ -12,10 +12,8 @@ if signature is None:
     st.stop()
 entry, result = st.columns([2, 3], gap="large")
 with entry:
-    scoring = patient.scoring(workspace, signature, questions=result)
+    scoring = patient.scoring(workspace, signature, questions=result, headline=headline)
     if scoring is None:
-        with headline:
-            answer("Give a patient's values to see their result, and what raises and lowers it.")
         st.stop()
     row = patient.pick_row(scoring)
     assessment = Assessment(scoring, patient.pick_prevalence(signature))

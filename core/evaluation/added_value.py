@@ -93,8 +93,8 @@ class AddedValue:
         within = " within studies" * ("idi_within_studies" in self.gains)
         flattered = " These patients trained it, so this is optimistic." * (both.score.basis == "apparent")
         return (
-            f"{self.score} {'adds' if self.adds else 'does not clearly add'} to {both.comparator.name}: with it, "
-            f"the gap in mean risk between patients with and without the event changes by "
+            f"{self.score} {'adds' if self.adds else 'does not clearly add'} to {both.comparator.name}: "
+            f"with it, the gap in mean risk between patients with and without the event changes by "
             f"{self._deciding.text('+.1%')}{within}, and the AUROC goes from {both.of_comparator.auc:.3f} to "
             f"{both.of_score.auc:.3f}, on {both.score.n:,} patients.{flattered}"
         )

@@ -13,7 +13,7 @@ from markerscope.core.signature import Cutoffs
 def bands_figure(scores: Scores, cutoffs: Cutoffs, *, title: str = "Scores and their bands") -> go.Figure:
     """Patients with the event above the line and those without below it, each as a share of their kind."""
     result, axis = bands(scores, cutoffs), Distribution.of(scores)
-    figure = theme.new_figure(title, scores, x=axis.title, y="Share of each outcome", height=420)
+    figure = theme.new_figure(title, scores, x=axis.title, y="Share of each outcome", height=440)
     without, with_event = scores.cohort.outcome_names
     sides = (with_event, theme.EVENT, 1), (without, theme.NO_EVENT, -1)
     for counts, (name, colour, way) in zip(axis.counts(), sides, strict=True):
@@ -30,8 +30,8 @@ def bands_figure(scores: Scores, cutoffs: Cutoffs, *, title: str = "Scores and t
         left, right, colour = edges[place], edges[place + 1], theme.BANDS[name]
         figure.add_vrect(left, right, fillcolor=theme.tint(colour, 0.12), line_width=0, layer="below")
         figure.add_annotation(
-            text=f"<b>{name.title()}</b>: {theme.plain(result.ranges[name])}<br>"
-            f"{group.events:,} of {group.events + group.others:,} had the event",
+            text=f"<b>{name.title()}</b><br>{theme.plain(result.ranges[name])}<br>"
+            f"{group.events:,} of {group.events + group.others:,} with event",
             x=place / 2,
             xanchor=("left", "center", "right")[place],
             y=1,
@@ -54,5 +54,6 @@ def bands_figure(scores: Scores, cutoffs: Cutoffs, *, title: str = "Scores and t
         barmode="overlay",
         bargap=0.15,
         legend={"orientation": "h", "y": -0.22},
-        margin={"t": 110},
+        margin={"t": 125},
+        title={"y": 0.96, "yanchor": "top"},
     )

@@ -55,7 +55,7 @@ def severity_figure(result: Severity) -> go.Figure:
         values = scores.values[rows]
         figure.add_box(
             y=np.quantile(values, np.linspace(0, 1, 401)) if crowded else values,
-            name=theme.plain(f"{name} (n = {rows.sum():,})"),
+            name=f"{theme.plain(name)}<br>n = {rows.sum():,}",
             boxpoints=False if crowded else "all",
             pointpos=0,
             jitter=0.5,

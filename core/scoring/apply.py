@@ -73,13 +73,26 @@ class Scoring:
         """The scores of patients that the signature has never seen."""
         return self.scores.within(~self.training).but(basis="external")
 
+    @property
+    def outcome_notes(self) -> tuple[str, ...]:
+        """A reminder when the cohort's event is not named as the one that the risks are of."""
+        trained = self.signature.origin.outcome
+        if not (trained and self.signature.prevalence and self.cohort.roles.outcome):
+            return ()
+        judged = self.cohort.outcome_names[1]
+        note = (
+            f"It was trained for “{trained}” and is judged on “{judged}”: if these differ, don't expect its "
+            "risks or cut-offs to hold."
+        )
+        return (note,) * (trained != judged)
+
     def for_judging(self) -> tuple[Scores, tuple[str, ...]]:
         """The scores with training patients left out, unless all are, and what a reader should be told."""
-        scores, external = self.scores, self.external
+        scores, external, notes = self.scores, self.external, (*self.notes, *self.outcome_notes)
         if scores.basis == "external" or not external.n:
-            return scores, self.notes
+            return scores, notes
         left_out = f"{scores.n - external.n:,} patients were in its training data, and are left out."
-        return external, (*self.notes, left_out)
+        return external, (*notes, left_out)
 
 
 def weighted_total(signature: Signature, standard: Floats) -> Floats:

@@ -28,8 +28,10 @@ TYPE, UPLOAD, OPEN = "Type values", "Upload rows", "Open cohort"
 _TONES: dict[str, Tone] = {"low": "good", "high": "caution"}
 
 
-def scoring(workspace: Workspace, signature: Signature, *, questions: DeltaGenerator) -> Scoring | None:
-    """The patients that the user typed, uploaded or has open, scored."""
+def scoring(
+    workspace: Workspace, signature: Signature, *, questions: DeltaGenerator, headline: DeltaGenerator
+) -> Scoring | None:
+    """The patients that the user typed, uploaded or has open, scored. Failing that, `headline` says why."""
     active = workspace.cohort
     fits = active is not None and has_markers(signature, active)
     sources = [TYPE, *[UPLOAD] * (not settings().demo), *[OPEN] * fits]
@@ -48,10 +50,16 @@ def scoring(workspace: Workspace, signature: Signature, *, questions: DeltaGener
     else:
         cohort = active if source == OPEN else _typed(signature)
     if cohort is None:
+        with headline:
+            answer("Give a patient's values to see their result, and what raises and lowers it.")
         return None
     scope = {TYPE: "typed", UPLOAD: f"upload-{cohort.table_hash}", OPEN: cohort.table_hash}[source]
     with questions:
-        return applied(workspace, signature, cohort, scope=scope)
+        result = applied(workspace, signature, cohort, scope=scope)
+    if result is None:
+        with headline:
+            answer("Scoring has stopped at the question below.")
+    return result
 
 
 def _typed(signature: Signature) -> Cohort | None:
@@ -83,7 +91,7 @@ def pick_row(scoring: Scoring) -> int:
     names = pd.Series(cohort.ids)
     repeat = names.groupby(names).cumcount() + 1
     labels = names.mask(names.duplicated(keep=False), names + ", sample " + repeat.astype("str")).tolist()
-    first = labels[int(np.argmax(~cohort.controls))]
+    first = labels[int(np.argmax(~cohort.controls & ~np.isnan(scoring.total)))]
     return labels.index(pick_column("Patient", labels, f"patient-row-{cohort.hash}", default=first))
 
 

@@ -139,3 +139,10 @@ def test_the_trauma_three_are_apparent_on_the_cohort_that_chose_them():
     cohort = open_cohort(str(shared("data/public/FinalDatasetPS14.csv")))
     (part,) = validate(PUBLISHED["trauma-three"], cohort).parts
     assert not part.external and part.auroc.auc > 0.85
+
+
+def test_another_outcome_than_the_trained_one_is_pointed_out():
+    signature, cohort = fitted(laboratory()).signature, laboratory(seed=1)
+    other = cohort.but(table=cohort.table.rename(columns={"y": "icu"}), roles=cohort.roles.but(outcome="icu"))
+    assert "trained for “y: yes” and is judged on “icu: yes”" in " ".join(validate(signature, other).notes)
+    assert not validate(signature, cohort).notes

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from markerscope.core.cohort.shaping import replay
+from markerscope.dashboard.reproduce import of_call
 from markerscope.dashboard.views.map import request, selection
 from markerscope.dashboard.views.map.drawing import SCORE
+from markerscope.data_samples.cohorts import open_cohort
 from support.cohorts import simulated
 from support.pages import answers, settle, visit, workspace_with
 
@@ -107,3 +109,16 @@ def test_any_of_20000_markers_can_colour_the_map_without_listing_them_all():
     app.text_input[0].set_value("M19999")
     labelled(settle(app).selectbox, "Colour by").select("m19999")
     assert titles(settle(app)) == ["t-SNE by m19999"]
+
+
+def test_the_lines_that_reproduce_a_map_give_the_same_map(tmp_path, monkeypatch):
+    workspace = workspace_with(open_cohort("simulated-viral-prospective"))
+    app = visit("map", workspace)
+    app.session_state["map-reproduce"] = True
+    lines = app.run().code[0].value
+    for name, content in of_call(workspace.cohort, workspace.recipe, "").files.items():
+        (tmp_path / name).write_text(content, "utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(lines, found := {})
+    (shown,) = (job.result for key, job in workspace.jobs.items() if key[0] == "map")
+    assert (found["result"].coordinates == shown.embedding.coordinates).all()

@@ -50,7 +50,7 @@ def test_each_tab_draws(tab, title):
     app = visit("markers", workspace_with(cohort))
     app.multiselect[0].set_value(["IL-6_T1"])
     for _ in range(2):  # the second time, any job has ended
-        app.session_state["markers-tab-4"] = tab
+        app.session_state["markers-tab-5"] = tab
         app.run()
         for job in app.session_state["workspace"].running_jobs():
             job.wait(120)

@@ -27,11 +27,11 @@ _MOST_PANELS = 6
 
 def show(judgement: Judgement, choice: Choice) -> None:
     first_caution(judgement)
-    row = st.container(horizontal=True, vertical_alignment="center", gap="large")
-    with row:
+    with st.container(horizontal=True, gap="medium"):
         _areas(judgement, choice)
+    row = st.container(horizontal=True, vertical_alignment="center")
     if choice.signature and choice.apparent:
-        st.caption(md(f"The signature's markers: {listed(choice.signature.markers, 12)}."))
+        row.caption(md(f"The signature's markers: {listed(choice.signature.markers, 12)}."), width="stretch")
     for note in judgement.notes:
         st.caption(md(note))
     _curves(judgement, row)

@@ -50,7 +50,8 @@ def missed(result: Bands) -> None:
         st.write("No patient with the event falls in the low band.")
         return
     st.caption("They had the event and fall in the low band. The furthest from the cut-off is first.")
-    table(patients, "patients-missed")
+    risk = {result.scores.name: st.column_config.NumberColumn(format="percent")}
+    table(patients, "patients-missed", column_config=risk if result.scores.is_risk else None)
 
 
 def for_sharing(result: Bands, tuning: Tuning) -> None:

@@ -131,6 +131,8 @@ def _cutoffs(validation: Validation) -> None:
     st.caption(
         "The cut-offs are as locked, on all new patients together. The Studies tab has each study's rates."
     )
+    if validation.notes:
+        st.caption(md(" ".join(validation.notes)))
     if validation.together.is_risk:
         _risks(validation.together)
 
