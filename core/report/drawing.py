@@ -49,6 +49,7 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
 }
 _DASHES = {None: "-", "solid": "-", "dash": "--", "dot": ":", "dashdot": "-."}
+_STEPS = {None: "default", "linear": "default", "vh": "steps-pre", "hv": "steps-post"}
 _SYMBOLS = {None: "o", "circle": "o", "square": "s", "diamond": "D", "star": "*"}
 _ONE_AT_A_TIME = threading.Lock()
 """Matplotlib's settings are global."""
@@ -123,7 +124,7 @@ def _scatter(axes: Axes, trace: Any, x: np.ndarray, y: np.ndarray, colour: str) 
             axes.errorbar(x, y, fmt="none", color=_colour(colour), elinewidth=1, **reach)
     if trace.fill == "tozeroy":
         axes.fill_between(x, y, color=_colour(trace.fillcolor), linewidth=0)
-    return axes.plot(x, y, zorder=3 + (trace.zorder or 0), **style)[0]
+    return axes.plot(x, y, zorder=3 + (trace.zorder or 0), drawstyle=_STEPS[trace.line.shape], **style)[0]
 
 
 def _bars(

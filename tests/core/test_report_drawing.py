@@ -37,6 +37,11 @@ def test_a_curve_keeps_its_points_and_percentages(drawn):
     assert "100%" in labels(axes.get_xticklabels())
 
 
+def test_a_stepped_line_is_not_smoothed(drawn):
+    (axes,) = drawn(theme.new_figure("", None).add_scatter(x=[0, 1], y=[1, 0.5], line={"shape": "vh"}))
+    assert axes.lines[0].get_path().vertices.tolist() == [[0, 1], [0, 0.5], [1, 0.5]]
+
+
 def test_a_forest_keeps_its_order_intervals_and_log_axis(drawn):
     rows = [ForestRow("first", 2, (1, 8)), ForestRow("none", np.nan, (np.nan, np.nan))]
     axes, numbers = drawn(forest_figure(rows, title="", about=None, x="", log=True, limits=(0.1, 10)))
