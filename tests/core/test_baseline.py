@@ -51,5 +51,5 @@ def test_the_picture_holds_every_gap_and_draws_a_pattern_once():
         values.iloc[gaps] = np.nan
         cohort = with_column(cohort, name, values)
     maps = [trace for trace in missing_figure(cohort).data if trace.type == "heatmap"]
-    assert maps[0].y == ("m3 and 1 alike · 20%", "m5 · 5%")
+    assert maps[0].y == ("m3 +1 · 20%", "m5 · 5%")
     assert sum(trace.z.sum(axis=1) for trace in maps).tolist() == [12, 3]
