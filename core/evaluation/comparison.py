@@ -71,7 +71,7 @@ def compare(score: Scores, comparator: Scores | str) -> Comparison:
         )
     score, comparator = score.within(shared), comparator.within(shared)
     ours, theirs = Placed.of(score), Placed.of(comparator)
-    difference, variance = (ours - theirs).estimate()
+    difference, variance = ours.minus(theirs)
     se = float(np.sqrt(variance))
     p = float(difference == 0) if se == 0 else float(2 * ndtr(-abs(difference) / se))
     half = float(ndtri(0.975)) * se

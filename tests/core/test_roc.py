@@ -67,3 +67,38 @@ def test_comparison_without_shared_events_names_both_scores():
     table = pd.DataFrame({"y": [1, 0, 0], "a": [1, 2, 3], "b": [np.nan, 1, 2]})
     with pytest.raises(UserError, match="a can't be compared with b"):
         compare(Scores.from_column(cohort_of(table), "a"), "b")
+
+
+def held_out(cohort, columns):
+    repeats = cohort.matrix(columns).T
+    return Scores("s", cohort, repeats[0], "held-out", repeats=repeats)
+
+
+def test_cross_validation_widens_delongs_variance():
+    cohort = simulated()
+    plain = [auroc(Scores.from_column(cohort, name)) for name in ("m0", "m1", "m2")]
+    between, within = np.var([one.auc for one in plain], ddof=1), np.mean([one.variance for one in plain])
+    assert auroc(held_out(cohort, ["m0", "m1", "m2"])).variance == approx(1.25 * within + between)
+    assert auroc(held_out(cohort, ["m0"])).variance == approx(2.25 * plain[0].variance)
+
+
+def test_studies_that_disagree_widen_it_however_large_they_are():
+    cohort = simulated(4000, studies=4, signal=0)
+    strength = np.where(cohort.studies < "S2", 2, 0)
+    values = np.random.default_rng(0).normal(size=4000) + strength * (cohort.y - 0.5)
+    scores = Scores("s", cohort, values, "held-out", repeats=values[None])
+    low, high = auroc(scores).ci
+    assert high - low > 0.3
+    assert compare(scores, "SOFA").ci[1] - compare(scores, "SOFA").ci[0] > 0.3
+    one = scores.within(cohort.studies == "S0")
+    assert auroc(one).variance == auroc(one.but(repeats=None)).variance
+
+
+def test_a_comparators_own_variance_is_not_widened():
+    cohort = simulated(200, signal=0)
+    cohort = cohort.but(table=cohort.table.assign(m0=cohort.table["m0"] + 3 * cohort.y))
+    scores = held_out(cohort, ["m0"])
+    widened, plain = (
+        (np.ptp(compare(one, "SOFA").ci) / 2 / 1.959964) ** 2 for one in (scores, scores.but(repeats=None))
+    )
+    assert widened - plain == approx(1.25 * auroc(scores.but(repeats=None)).variance, rel=1e-4)

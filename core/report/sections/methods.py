@@ -14,7 +14,7 @@ from markerscope.core.discovery.results.sizes import SizeCurve
 from markerscope.core.discovery.results.stability import Stability
 from markerscope.core.errors import listed
 from markerscope.core.evaluation.cutoffs import YOUDEN, Cost, Targets
-from markerscope.core.evaluation.uncertainty import _SHARED_TRAINING
+from markerscope.core.evaluation.uncertainty import SHARED_TRAINING
 from markerscope.core.evaluation.validation import Validation
 from markerscope.core.explore.sample_size import riley
 from markerscope.core.report.document import Block, Table, Text
@@ -135,7 +135,7 @@ def _widening(repeated: bool, studies: bool) -> Iterator[str]:
     )
     yield (
         "Cross-validated scores share their training patients, so the variance of an AUROC, or of a "
-        f"difference, is {_SHARED_TRAINING} times DeLong's. For the choice of training set, {allowance} "
+        f"difference, is {SHARED_TRAINING} times DeLong's. For the choice of training set, {allowance} "
         "is added."
     )
     if repeated:
