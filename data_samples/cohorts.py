@@ -15,7 +15,7 @@ from markerscope.core.progress import Progress, portion, silent
 from markerscope.data_samples import geo
 from markerscope.data_samples.catalogue import PUBLIC
 from markerscope.data_samples.download import fetch
-from markerscope.data_samples.samples import SAMPLES
+from markerscope.data_samples.samples import GLOSSES, SAMPLES
 
 _MAKE_OUTCOME = ("outcome", "grades", "threshold", "mods")
 
@@ -69,7 +69,7 @@ def open_named(
     """A sample, a public cohort or a GEO series. `name` is never taken for a path."""
     options = options or ReadOptions()
     if name in SAMPLES:
-        return overridden(SAMPLES[name].build().but(sources=(name,)), options)
+        return overridden(SAMPLES[name].build().but(sources=(name,), glosses=GLOSSES), options)
     if name in PUBLIC:
         return _public(name, options, progress)
     files = geo.files(name, portion(progress, 0, 0.6))

@@ -37,6 +37,20 @@ def _ad_data() -> Cohort:
     return Cohort("ad_data", table, roles, sources=("ad_data",), credit=credit)
 
 
+GLOSSES = {
+    "died: no": "survival",
+    "died: yes": "death",
+    "MODS: no": "no MODS",
+    "MODS: yes": "MODS",
+    "severe: no": "non-severe illness",
+    "severe: yes": "severe illness",
+    "respiratory_failure: no": "no respiratory failure",
+    "respiratory_failure: yes": "respiratory failure",
+    "Class: Control": "no impairment",
+    "Class: Impaired": "cognitive impairment",
+}
+"""Plain words for the samples' outcomes."""
+
 SAMPLES: dict[str, Sample] = {
     "simulated-viral": Sample(
         "Viral infection (simulated)",
