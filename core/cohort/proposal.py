@@ -102,7 +102,8 @@ def propose_roles(
         fresh = [name for name in dict.fromkeys(found) if name not in taken]
         taken.update(fresh)
         # Text is never a marker, but people look for the day of discharge in the log.
-        if reason and (numbers := [name for name in fresh if name in numeric or "later" in reason]):
+        dates = [name for name in fresh if "later" in reason and v.means(name, r"\b(date|time)\b")]
+        if reason and (numbers := [name for name in fresh if name in numeric or name in dates]):
             message = f"Not used as markers, {reason}: {listed(numbers)}."
             log.append(Change(code=code, message=message, columns=tuple(numbers)))
         return fresh

@@ -50,6 +50,7 @@ BOOKKEEPING = (
     r"|^(age|unnamed)\b|^(row|col|column|well|position|index|run|order|fold|replicate|year|no|nr|n|number|case"
     r"|bed|room|rin|l?lo[dq])( ?(no|nr|num|number|\d+))?$|\b(hospital|nhs|record|serial|s|sl|ip|lab) "
     r"(no|number)\b|\b(admission|enrol+ment|collection|sampl(e|ing)) (time|year|day)\b|stay seq$"
+    r"|^(cage|experiment|operator|encounter|admit year)$"
     r"|(patient|subject|stay|hospital|ward|sample|visit|encounter|admission)id$|^$"
 )
 _DEATH = (
@@ -63,7 +64,8 @@ LATER = (
     r"|(dauer|(ungs|intensiv|liege|haus)tage)$|\bto (recovery|event|resolution|extubation)\b"
     r"|\bfree days?\b|(^|[a-z] )days\b|\b(time|days?|hours|weeks|months|years) (to|until|of death|on|in)\b"
     r"|\bdeath( (day|time))?$|^os( |$)|^(icu|itu)$|\b(icu|itu|hospital|vent\w*|mv) (days?|hours|hrs|time)$"
-    r"|^(peak|nadir|final|last|delta) [a-z]{2}"
+    r"|^(peak|nadir|final|last|delta) [a-z]{2}|\b((icu|itu|hosp)los|survtime|tte|cpc)\b"
+    r"|\bventilation (h|d)$"
 )
 _NOT_LATER = re.compile(
     r"(days|duration|time|hours) (since|of|from) (symptoms?|onset|illness)"
@@ -93,11 +95,11 @@ OUTCOMES = (
     rf"\b({_DEATH}|death|mortalit(y|e|at|ad)|mortalidade?)\b",
     r"\b(surviv(ed|or|al)|alive|outcome|endpoint)\b",
     r"\b(mods|mof|ards|mace|severe|ventilat(ed|ion)|intubat(ed|ion)|relapse|recurrence|progression"
-    r"|respon(se|der)|deteriorat\w+)\b|^(status|case|sepsis|septic shock|os|event \w+)$|^aki\b",
+    r"|respon(se|der)|deteriorat\w+)\b|^(status|case|sepsis( 3)?|septic shock|os|event \w+)$|^aki\b",
     r"^(icu|itu)( admission)?$|^(sample )?(group|diagnosis|disease( state| status)?|condition|phenotype)$",
 )
 """Names of outcomes, the likeliest first."""
-HISTORY = r"\b(history|previous|prior|family|choice|definition|cause|date|days|predicted)\b"
+HISTORY = r"\b(history|previous|prior|family|choice|definition|cause|date|predicted)\b|(^|[a-z] )days\b"
 GENE_COLUMNS = (
     r"^((gene|hgnc|official gene) )?symbols?$|^(gene names?|genesymbol|ilmn gene)$",
     r"^(genes?|gene assignment)$",

@@ -14,6 +14,8 @@ def with_outcome(name, values, **options):
     ("name", "event", "other"),
     [
         ("mort_28d", 1, 0),
+        ("Mortality (30 days)", 1, 0),
+        ("Alive at 30 days", 0, 1),
         ("Label", "Y", "N"),
         ("death", True, False),
         ("28-day survival", "No", "Yes"),
@@ -74,6 +76,8 @@ def test_two_likely_outcomes_are_asked_about_and_neither_is_a_marker():
     [
         ("later_outcomes", "icu_los|vent_hrs|dc_dispo|mRS at 3 months|OS.time|PFI.time|FU (months)|SOFA max"),
         ("later_outcomes", "Months to event|Days from onset to death|peak_creatinine|Liegedauer|Días UCI"),
+        ("later_outcomes", "ICULOS|Ventilation (h)|survtime|CPC"),
+        ("bookkeeping", "Cage|Operator|Encounter"),
         ("bookkeeping", "hadm_id|patientunitstayid|Injection order|Batch|Bed|Total reads|LOD"),
         ("categories", "smoking_status|infection_source|Ethnicity|Arm (1=drug, 2=placebo)"),
     ],
