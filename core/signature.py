@@ -57,6 +57,8 @@ class Origin(Frozen):
     auc: float | None = None
     """Held-out AUROC of the recipe on the training cohort."""
     ci: tuple[float, float] | None = None
+    hand_picked: bool = False
+    """The markers were chosen with the training outcomes in view, so `auc` and `ci` are optimistic."""
     recipe: Recipe | None = None
     fingerprint: str | None = None
     """Lets validation notice training patients without holding their values."""
