@@ -134,10 +134,11 @@ def _widening(repeated: bool, studies: bool) -> Iterator[str]:
         f"the larger of {training} and that between studies (Obuchowski 1997)" if studies else training
     )
     yield (
-        "Cross-validated scores share their training patients, so the variance of an AUROC, or of a "
-        f"difference, is {SHARED_TRAINING} times DeLong's. For the choice of training set, {allowance} "
-        "is added."
+        "Cross-validated scores share their training patients, so the variance of an AUROC is "
+        f"{SHARED_TRAINING} times DeLong's. For the choice of training set, {allowance} is added."
     )
+    floor = ", and its variance is at least that between studies" * studies
+    yield f"A difference is widened likewise, by no more than its cross-validated scores are{floor}."
     if repeated:
         yield "AUROCs are means over the repeats. Counts of patients are from the repeat nearest that mean."
 
