@@ -50,7 +50,7 @@ def estimate_once(name: str, seed: int) -> dict[str, float]:
     # A comparator exactly as good as the signature: the hardest case for a false claim to beat it.
     rival = 2**0.5 * ndtri(truth) * cohort.y + population.rng.normal(size=len(cohort.y))
     comparison = compare(run.held_out, Scores("comparator", cohort, rival, "column"))
-    claimed = run.auroc
+    claimed, (low, high) = run.auroc, (comparison.within_studies or comparison).ci
     return {
         "held-out AUROC": claimed.auc,
         "on new patients": truth,
@@ -58,7 +58,7 @@ def estimate_once(name: str, seed: int) -> dict[str, float]:
         "interval covers": claimed.ci[0] <= truth <= claimed.ci[1],
         "says beats chance": claimed.beats_chance,
         "says beats equal": comparison.result == "better",
-        "difference covers": comparison.ci[0] <= 0 <= comparison.ci[1],
+        "difference covers": low <= 0 <= high,
     }
 
 

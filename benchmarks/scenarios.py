@@ -25,6 +25,8 @@ class Scenario:
     studies: int = 1
     samples: int = 1
     """For each patient."""
+    confounded: bool = False
+    """Event rates run from 10% to 70%, and batch effects are small enough to pass for case mix."""
 
     def without_signal(self) -> "Scenario":
         return replace(self, informative=0, effect=0.0)
@@ -41,6 +43,7 @@ SCENARIOS = {
     "noise": Scenario(60, 200, 0.5),
     **SIGNAL,
     **{f"{name}, no signal": SIGNAL[name].without_signal() for name in list(SIGNAL)[2:]},
+    "confounded studies, no signal": Scenario(200, 29, 0.4, studies=2, confounded=True),
 }
 
 
@@ -81,10 +84,9 @@ class Population:
     def draw(self, patients: int, columns: Ints, studies: int, samples: int, prefix: str) -> Cohort:
         rng, several = self.rng, studies > 1
         study = np.arange(patients) % studies
-        event = (
-            rng.random(patients)
-            < expit(logit(self.scenario.prevalence) + several * rng.normal(0, 0.8, studies))[study]
-        )
+        draws, confounded = rng.random(patients), self.scenario.confounded
+        rates = expit(logit(self.scenario.prevalence) + several * rng.normal(0, 0.8, studies))
+        event = draws < (np.linspace(0.1, 0.7, studies) if confounded else rates)[study]
         who = np.repeat(np.arange(patients), samples)
         values = 0.7**0.5 * self._noise(patients, columns)[who] + 0.3**0.5 * self._noise(len(who), columns)
         strength = 1 + several * rng.normal(0, 0.25, studies)
@@ -92,7 +94,7 @@ class Population:
         if several:
             gain, shift = (
                 np.exp(rng.normal(0, 0.25, (studies, len(columns)))),
-                rng.normal(0, 1.5, (studies, len(columns))),
+                rng.normal(0, 0.3 if confounded else 1.5, (studies, len(columns))),
             )
             values = values * gain[study[who]] + shift[study[who]]
         names = [f"m{column}" for column in columns]

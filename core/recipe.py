@@ -15,6 +15,8 @@ StabilityRule = Literal["top", "threshold", "quartile"]
 Family = Literal["logistic", "svm", "mlp", "unpenalised"]
 Scheme = Literal["random", "grouped", "loso"]
 
+LARGEST_PANEL = 50
+
 
 class Recipe(Stored):
     """The defaults are the default recipe; `presets` has the papers'. Saved files spell out every field."""
@@ -37,12 +39,12 @@ class Recipe(Stored):
     """Take the log of markers with a long upper tail."""
 
     selector: Selector = "elastic-net"
-    size: int = Field(default=6, ge=1, le=50)
+    size: int = Field(default=6, ge=1, le=LARGEST_PANEL)
     """The most markers in the signature."""
     panel: tuple[str, ...] = ()
     """The markers of the fixed selector."""
     prespecified: bool = False
-    """The panel was chosen without looking at this cohort."""
+    """The panel, or the user's own list of candidates, was chosen without looking at this cohort."""
     subsamples: int = Field(default=100, ge=2, le=10_000)
     subsample_share: float = Field(default=0.75, ge=0.3, le=0.95)
     penalty_folds: int = Field(default=10, ge=3, le=20)
@@ -74,8 +76,3 @@ class Recipe(Stored):
         if "svm" in self.models and self.rank_by == "deviance":
             raise ValueError("An SVM gives no probabilities to rank by deviance: rank the models by AUROC.")
         return self
-
-    @property
-    def hand_picked(self) -> bool:
-        """The markers were chosen after seeing the outcomes, which no cross-validation can undo."""
-        return self.selector == "fixed" and not self.prespecified

@@ -69,16 +69,23 @@ def _repeats(cohort: Cohort) -> Iterator[Finding]:
         return
     rows = cohort.table[column].value_counts()
     if repeated := int((rows > 1).sum()):
-        which = "earliest" if cohort.roles.time else "first"
-        message = (
-            f"{counted(repeated, 'patient')} of {len(rows):,} in {column} had several samples. Each "
-            f"patient stays in one fold and counts once, by their {which} sample."
-        )
-        if both := int((pd.Series(cohort.y).groupby(cohort.patients).nunique() > 1).sum()):
-            message += f" The outcome differs between the samples of {both:,}, who count once under each."
+        several = f"{counted(repeated, 'patient')} of {len(rows):,} in {column} had several samples."
+        message = f"{several} {how_counted(cohort)}"
         yield Finding(
             code=REPEATED_PATIENTS, severity="caution", columns=(column,), message=message, remedy="applied"
         )
+
+
+def how_counted(cohort: Cohort) -> str:
+    """What `Cohort.counted` did with repeat samples."""
+    which = "earliest" if cohort.roles.time else "first"
+    rule = f"Each patient stays in one fold and counts once, by their {which} sample."
+    if not (both := int((pd.Series(cohort.y).groupby(cohort.patients).nunique() > 1).sum())):
+        return rule
+    changing = f"The outcome differs between the samples of {both:,}"
+    if cohort.n > len(np.unique(cohort.patients[cohort.counted])):
+        return f"{rule} {changing}, who count once under each."
+    return f"{changing}, so cases count at onset, and the others at times spread like theirs."
 
 
 def _events(cohort: Cohort) -> Iterator[Finding]:
@@ -157,7 +164,7 @@ def _confounding(cohort: Cohort) -> Iterator[Finding]:
         if complete:
             advice = "Each holds one outcome only, so no method can tell the outcome from the batch."
         elif study:
-            advice = "Cross-validation holds out whole studies by default; read the AUROC of each study too."
+            advice = "A signature is only said to beat chance, or a comparator, if it does so within studies."
         else:
             advice = f"Make {column} the study column, so that no signature scores by recognising it."
         message = (

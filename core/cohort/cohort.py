@@ -12,6 +12,7 @@ import pandas as pd
 
 from markerscope.core.arrays import Floats, Ints, Mask
 from markerscope.core.cohort.clock import time_position
+from markerscope.core.cohort.counting import counted_rows
 from markerscope.core.cohort.plan import Plan
 from markerscope.core.cohort.roles import Roles
 from markerscope.core.errors import UserError, listed
@@ -130,17 +131,9 @@ class Cohort:
 
     @cached_property
     def counted(self) -> Mask:
-        """The rows that evaluations count: each patient's earliest sample with a known outcome.
-
-        A patient sampled under both outcomes counts once under each.
-        """
-        rows = np.flatnonzero(~np.isnan(self.y))
-        if self.roles.time:
-            rows = rows[np.argsort(time_order(self.table[self.roles.time])[rows], kind="stable")]
-        first = np.unique(2 * self.patients[rows] + self.y[rows], return_index=True)[1]
-        counted = np.zeros(len(self.table), dtype=bool)
-        counted[rows[first]] = True
-        return counted
+        """The rows that evaluations count: as a rule, each patient's earliest sample with a known outcome."""
+        times = time_order(self.table[self.roles.time]) if self.roles.time else None
+        return counted_rows(self.y, self.patients, times)
 
     @property
     def n(self) -> int:

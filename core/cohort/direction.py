@@ -6,7 +6,8 @@ from markerscope.core.cohort import vocabulary
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.outcome import event_is_favourable
 from markerscope.core.cohort.roles import Direction
-from markerscope.core.evaluation.delong import placements
+from markerscope.core.evaluation.delong import auc
+from markerscope.core.evaluation.stratified import auc_within
 
 
 def propose_direction(cohort: Cohort, column: str) -> Direction:
@@ -28,4 +29,7 @@ def _observed_direction(cohort: Cohort, column: str) -> Direction:
     event = cohort.y[used] == 1
     if event.all() or not event.any():
         return "higher"
-    return "higher" if placements(values[used], event)[event].mean() >= 0.5 else "lower"
+    studies = np.zeros(len(event)) if cohort.studies is None else cohort.studies[used]
+    # Pooled, studies that differ in both the value and the outcome could turn it round.
+    area = auc_within(values[used], event, np.unique(studies, return_inverse=True)[1])
+    return "lower" if (auc(values[used], event) if np.isnan(area) else area) < 0.5 else "higher"

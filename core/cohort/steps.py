@@ -140,6 +140,8 @@ class KeepMarkers(Frozen):
     kind: Literal["panel"] = "panel"
     markers: tuple[str, ...] = Field(min_length=1)
     name: str = "the panel"
+    prespecified: bool = False
+    """It owes nothing to this cohort's outcomes, as with a published panel."""
 
 
 class KeepTimes(Frozen):

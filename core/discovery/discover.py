@@ -10,6 +10,7 @@ from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.discovery.locking import lock
 from markerscope.core.discovery.model import SignatureModel
 from markerscope.core.discovery.nesting import cross_validate, plan_splits
+from markerscope.core.discovery.picking import hand_picked
 from markerscope.core.discovery.problem import Problem
 from markerscope.core.discovery.ranking import row_aucs
 from markerscope.core.discovery.result import Discovery, Protocol
@@ -44,7 +45,7 @@ def discover(
     final.learn(markers, problem.labels, lambda: progress(0.93, "fitting the final model"))
     assert final.search_ is not None
 
-    prevalence, counted = cohort.events / cohort.n, problem.counted
+    prevalence, counted = problem.prevalence, problem.counted
 
     def risks(evidence: Floats) -> Floats:
         """For every row of the cohort."""
@@ -54,9 +55,10 @@ def discover(
 
     aucs = row_aucs(outer.evidence[:, counted], problem.labels.event[counted])
     repeats = risks(outer.evidence)
-    name = "Hand-picked panel" if recipe.hand_picked else "Signature"
+    picked = hand_picked(cohort, recipe)
+    name = "Hand-picked panel" if picked else "Signature"
     typical = repeats[np.abs(aucs - aucs.mean()).argmin()]
-    basis: Basis = "apparent" if recipe.hand_picked else "held-out"
+    basis: Basis = "apparent" if picked else "held-out"
     held_out = Scores(name, cohort, typical, basis, prevalence=prevalence, repeats=repeats)
     signature = lock(cohort, problem, preparation, final, held_out)
 

@@ -25,7 +25,7 @@ def lock(
     cohort: Cohort, problem: Problem, preparation: Preparation, fitted: SignatureModel, held_out: Scores
 ) -> Signature:
     """The final model, with cut-offs set on the held-out risks."""
-    recipe, prevalence = problem.recipe, cohort.events / cohort.n
+    recipe, prevalence, picked = problem.recipe, problem.prevalence, held_out.basis == "apparent"
     coefficients = fitted.model_.dense(len(problem.names))[0]
     columns = fitted.selected_[coefficients[fitted.selected_] != 0]
     if not len(columns):
@@ -55,14 +55,15 @@ def lock(
     estimate = auroc(held_out)
     origin = Origin(
         kind="discovered",
-        note=HAND_PICKED if recipe.hand_picked else "",
+        note=HAND_PICKED if picked else "",
+        hand_picked=picked,
         cohort=cohort.name,
         simulated=cohort.simulated,
         outcome=cohort.outcome_names[1],
         n=held_out.n,
         events=held_out.events,
-        auc=None if recipe.hand_picked else estimate.auc,
-        ci=None if recipe.hand_picked else estimate.ci,
+        auc=estimate.auc,
+        ci=estimate.ci,
         recipe=recipe.but(cohort=None),
     )
     signature = Signature(

@@ -75,9 +75,13 @@ def predict_fold(shared: tuple[Problem, Splits], task: tuple[int, int], tick: Ti
     """Run the whole recipe without one fold: that fold's evidence, and the markers chosen."""
     (problem, splits), (repeat, fold) = shared, task
     test = splits.folds[repeat] == fold
-    _, training, held_out = problem.prepare(np.flatnonzero(~test), np.flatnonzero(test))
+    train, studies = ~test, problem.labels.studies
+    if splits.scheme != "random":
+        # A few rows of a held-out study stay behind when their patients are in another study too.
+        train &= (np.bincount(studies, test) <= np.bincount(studies) / 2)[studies]
+    _, training, held_out = problem.prepare(np.flatnonzero(train), np.flatnonzero(test))
     seed = int(np.random.SeedSequence([problem.recipe.seed, repeat, fold]).generate_state(1)[0])
-    model = SignatureModel(problem.recipe, splits.scheme, seed).learn(training, problem.labels[~test], tick)
+    model = SignatureModel(problem.recipe, splits.scheme, seed).learn(training, problem.labels[train], tick)
     return model.evidence(held_out), model.selected_
 
 

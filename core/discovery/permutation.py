@@ -26,7 +26,7 @@ def permutation_test(
         raise UserError(f"The number of shuffles must be from {FEWEST} to {MOST:,}, not {shuffles:,}.")
     problem = Problem.of(run.cohort, run.recipe.but(cv=run.scheme))
     null = run_tasks(_shuffled_auc, problem, range(shuffles), progress=progress, label="shuffle", jobs=jobs)
-    return Permutation(run.cohort, run.recipe, run.auroc.auc, np.array(null))
+    return Permutation(run.cohort, run.recipe, run.auroc.auc, np.array(null), run.hand_picked)
 
 
 def shuffled(labels: Labels, rng: np.random.Generator) -> Mask:

@@ -40,13 +40,17 @@ class Problem:
     harmonise: Harmonisation
 
     @classmethod
-    def of(cls, cohort: Cohort, recipe: Recipe) -> "Problem":
+    def of(cls, cohort: Cohort, recipe: Recipe, *, unmeasured: bool = False) -> "Problem":
+        """Samples with no value of any candidate are left out, unless `unmeasured` asks to impute them."""
         if not cohort.roles.outcome:
             raise UserError(f"{cohort.name} has no outcome to predict. Choose the outcome column.")
         names = candidates(cohort, recipe)
         cohort, normalisation = normalise(cohort, recipe.normalise)
         harmonise = resolved_method(cohort, recipe)
-        rows = np.flatnonzero(~np.isnan(cohort.y))
+        values = by_marker(cohort.matrix(names))
+        # Later samples would teach the model what changes with time, and it is judged at the first.
+        known = cohort.counted if cohort.roles.time else ~np.isnan(cohort.y)
+        rows = np.flatnonzero(known & (unmeasured | ~np.isnan(values).all(axis=0)))
         every = np.append(rows, np.flatnonzero(cohort.controls))
         studies = (
             np.zeros(len(rows), dtype=np.int64)
@@ -58,15 +62,19 @@ class Problem:
         if min(events, others) < FEWEST_OF_EACH:
             without, with_event = cohort.outcome_names
             raise UserError(
-                f"There are too few patients to learn from: {events} with {with_event} and {others} with "
+                f"Too few patients with markers to learn from: {events} with {with_event} and {others} with "
                 f"{without}. It takes at least {FEWEST_OF_EACH} of each. Add patients, pool cohorts or "
                 "choose a commoner outcome. An existing score can still be judged."
             )
-        values = by_marker(cohort.matrix(names)).take(every, axis=1)
+        values = values.take(every, axis=1)
         study_names = None if cohort.studies is None else cohort.studies[every]
         return cls(
             recipe, names, values, labels, rows, cohort.counted[rows], study_names, normalisation, harmonise
         )
+
+    @property
+    def prevalence(self) -> float:
+        return float(self.labels.event[self.counted].mean())
 
     def with_events(self, event: Mask) -> "Problem":
         return replace(self, labels=replace(self.labels, event=event))

@@ -39,7 +39,7 @@ def resplit(
     """
     _check(repeats)
     recipe = as_recipe(recipe).but(selector="fixed", panel=tuple(dict.fromkeys(markers)))
-    problem = Problem.of(cohort, recipe)
+    problem = Problem.of(cohort, recipe, unmeasured=True)
     preparation, values, _ = problem.prepare(np.arange(len(problem.rows)))
     if unusable := [
         name for name, usable in zip(problem.names, preparation.usable_, strict=True) if not usable

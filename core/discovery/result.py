@@ -8,13 +8,11 @@ import pandas as pd
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.discovery.results.search import Search
 from markerscope.core.evaluation.comparison import Comparison, compare_all
-from markerscope.core.evaluation.roc import Auroc, auroc
+from markerscope.core.evaluation.roc import Auroc, auroc, study_caveat
+from markerscope.core.evaluation.uncertainty import studies_of
 from markerscope.core.recipe import Harmonisation, Recipe, Scheme
 from markerscope.core.scores import Scores
 from markerscope.core.signature import Signature
-
-_PROMISING = 0.6
-"""Above this AUROC, an interval that includes 0.5 says more about the cohort's size than its markers."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +53,10 @@ class Discovery:
         return self.held_out.cohort
 
     @property
+    def hand_picked(self) -> bool:
+        return self.held_out.basis == "apparent"
+
+    @property
     def auroc(self) -> Auroc:
         """The headline."""
         return auroc(self.held_out)
@@ -63,19 +65,29 @@ class Discovery:
     def sentence(self) -> str:
         area, count = self.auroc, len(self.signature.terms)
         markers = f"{count} marker{'s' * (count != 1)}"
-        if self.recipe.hand_picked:
+        if self.hand_picked:
             return (
                 f"This hand-picked panel of {markers} reaches an AUROC of {area} in cross-validation. That "
-                "is optimistic, since it was picked after looking at these patients: only another cohort can "
-                "test it."
+                "is optimistic if it was picked after looking at these patients: then only another cohort "
+                "can test it."
             )
-        if not area.beats_chance:
-            verdict = "No better than chance" if area.auc < _PROMISING else "Not shown to beat chance"
-            return f"{verdict}: a signature of {markers} has an AUROC of {area} in patients it has not seen."
-        return (
-            f"A signature of {markers} predicts {self.cohort.outcome_names[1]} with an AUROC of {area} in "
-            "patients it has not seen."
+        unseen = f"an AUROC of {area} in patients it has not seen."
+        finding = (
+            f"A signature of {markers} predicts {self.cohort.outcome_names[1]} with {unseen}"
+            if area.beats_chance
+            else f"{area.against_chance.capitalize()}: a signature of {markers} has {unseen}"
         )
+        return f"{finding} {study_caveat(self.held_out)}".rstrip()
+
+    @property
+    def caveats(self) -> list[str]:
+        """Where the run departed from what the recipe or the cohort would suggest."""
+        cohort, found = self.cohort, []
+        if self.recipe.cv == "auto" and self.scheme == "random" and studies_of(self.held_out) is not None:
+            found.append("Holding out whole studies would have left too few to train on.")
+        if unmeasured := cohort.n - self.held_out.n:
+            found.append(f"Patients with no value of any candidate marker ({unmeasured:,}) were left out.")
+        return found
 
     @property
     def gap(self) -> str:

@@ -139,6 +139,8 @@ def added_value(
 ) -> AddedValue:
     """The comparator alone against the comparator plus the score, both held out in the same folds."""
     shared = compare(score, comparator)
-    alone = cross_fit([shared.comparator], seed=seed, progress=portion(progress, 0, 0.5))
-    both = cross_fit([shared.comparator, shared.score], seed=seed, progress=portion(progress, 0.5, 1))
+    alone = cross_fit([shared.comparator], by_study=True, seed=seed, progress=portion(progress, 0, 0.5))
+    both = cross_fit(
+        [shared.comparator, shared.score], by_study=True, seed=seed, progress=portion(progress, 0.5, 1)
+    )
     return AddedValue(score.name, compare(both, alone), reclassification(alone, both))

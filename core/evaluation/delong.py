@@ -20,14 +20,21 @@ def placements(values: Floats, event: Mask) -> Floats:
     return placed
 
 
-def mean_and_variance(placed: Floats, event: Mask) -> tuple[float, float]:
+def mean_and_variance(placed: Floats, event: Mask, weights: Floats | None = None) -> tuple[float, float]:
     """The AUROC and its variance from placements, or a difference of AUROCs from their differences.
 
-    The variance is NaN when a class has one patient.
+    The variance is NaN when a class has one patient. `weights`, if given, sum to one in each class.
     """
-    classes = placed[event], placed[~event]
-    variance = sum(part.var(ddof=1) / len(part) if len(part) > 1 else np.nan for part in classes)
-    return float(classes[0].mean()), float(variance)
+    mean, variance = np.nan, 0.0
+    for side in ~event, event:
+        kept = side if weights is None else side & (weights > 0)
+        part, share = placed[kept], None if weights is None else weights[kept]
+        if not len(part):
+            return np.nan, np.nan
+        mean = np.average(part, weights=share)
+        pulls = (part - mean) * (1 / len(part) if share is None else share)
+        variance += pulls @ pulls * len(part) / (len(part) - 1) if len(part) > 1 else np.nan
+    return float(mean), float(variance)
 
 
 def auc(values: Floats, event: Mask) -> float:

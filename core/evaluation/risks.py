@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit, logit
+import pandas as pd
+from scipy.special import expit, logit, ndtri
 
 from markerscope.core.arrays import Floats, Ints, Mask
 from markerscope.core.discovery.folds import assign_folds
 from markerscope.core.errors import UserError, listed
+from markerscope.core.evaluation.uncertainty import studies_of
 from markerscope.core.preprocess.skew import log_offset
 from markerscope.core.progress import Progress, silent
 from markerscope.core.scores import Basis, Scores
 
-_FOLDS, _REPEATS, _FEWEST = 5, 10, 3
+_FOLDS, _REPEATS, _FEWEST, _SMALLEST_STUDY = 5, 10, 3, 10
 _RIDGE = 0.1
 """A weak prior on each standardised weight, which keeps risks off 0 and 1 when the classes separate."""
 
@@ -32,12 +34,13 @@ def linearised(scores: Scores) -> Floats:
 
 
 def cross_fit(
-    parts: Sequence[Scores], *, name: str | None = None, seed: int = 0, progress: Progress = silent
+    parts: Sequence[Scores], *, by_study: bool = False, seed: int = 0, progress: Progress = silent
 ) -> Scores:
     """Held-out risks from a logistic model of one or more scores, for the patients who have them all.
 
     Folds keep patients whole, and studies too where that leaves both outcomes to train on. They depend only
-    on the patients and the seed, so two models of the same patients share them.
+    on the patients and the seed, so two models of the same patients share them. With `by_study`, each input
+    is ranked within each study, so that none gains from another's units differing between them.
     """
     from markerscope.core.discovery.logistic import fit_logistic  # loads numba
 
@@ -50,6 +53,8 @@ def cross_fit(
             f"It needs at least {_FEWEST} with the event and {_FEWEST} without."
         )
     event, inputs = first.observed()[1], [linearised(part) for part in parts]
+    if by_study and (studies := studies_of(first)) is not None:
+        inputs = [_normal_scores(rows, studies) for rows in inputs]
     groups, rng = _groups(first, event), np.random.default_rng(seed)
     risks = np.full((_REPEATS, len(used)), np.nan)
     for repeat, row in enumerate(risks):
@@ -65,8 +70,9 @@ def cross_fit(
     loss = ((risks[:, used] - event) ** 2).mean(axis=1)
     typical = risks[np.argsort(loss)[_REPEATS // 2]]
     basis: Basis = "apparent" if any(part.basis == "apparent" for part in parts) else "held-out"
-    name = name or " + ".join(names)
-    return Scores(name, first.cohort, typical, basis, prevalence=float(event.mean()), repeats=risks)
+    return Scores(
+        " + ".join(names), first.cohort, typical, basis, prevalence=float(event.mean()), repeats=risks
+    )
 
 
 def as_risk(scores: Scores, *, seed: int = 0, progress: Progress = silent) -> Scores:
@@ -80,6 +86,13 @@ def risk_repeats(scores: Scores) -> tuple[Floats, Mask]:
         raise UserError(f"{scores.name} is a bare score, where risks are needed. Fit them with as_risk.")
     event = scores.observed()[1]
     return versions(scores), event
+
+
+def _normal_scores(rows: Floats, studies: Ints) -> Floats:
+    """Each value's rank in its study, on a normal scale. Small studies are taken together."""
+    by = np.where(np.bincount(studies)[studies] < _SMALLEST_STUDY, -1, studies)
+    grouped = pd.DataFrame(rows.T).groupby(by)
+    return ndtri((grouped.rank() - 0.5) / grouped.transform("count")).to_numpy().T
 
 
 def _groups(scores: Scores, event: Mask) -> Ints:

@@ -12,7 +12,9 @@ from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import UserError
 from markerscope.core.evaluation.delong import placements
 from markerscope.core.evaluation.proportions import p_phrase
+from markerscope.core.evaluation.risks import versions
 from markerscope.core.evaluation.roc import Auroc, auroc
+from markerscope.core.evaluation.stratified import auc_within
 from markerscope.core.scores import Scores
 
 MOST_GROUPS = 60
@@ -62,9 +64,10 @@ class Subgroups:
     @property
     def within(self) -> float:
         """The AUROC when patients are only compared inside their group, weighted as by van Elteren (1960)."""
-        areas = self.areas.values()
-        weights = [one.events * (one.n - one.events) / (one.n + 1) for one in areas]
-        return float(np.average([one.auc for one in areas], weights=weights)) if areas else np.nan
+        codes = np.select([part.used for part in self.groups.values()], range(len(self.groups)), -1)
+        scores = self.scores.within(codes >= 0)
+        event, groups = scores.cohort.y[scores.used] == 1, codes[scores.used]
+        return float(np.mean([auc_within(scores.sign * row, event, groups) for row in versions(scores)]))
 
     @property
     def sentence(self) -> str:

@@ -1,4 +1,4 @@
-"""The variance of an AUROC, or of a difference of two, when the scores may come from cross-validation."""
+"""The variance of an AUROC, or of a difference of two, allowing for cross-validation and for studies."""
 
 from dataclasses import dataclass, replace
 
@@ -7,10 +7,18 @@ import pandas as pd
 
 from markerscope.core.arrays import Floats, Ints, Mask
 from markerscope.core.evaluation.delong import mean_and_variance, placements
+from markerscope.core.evaluation.stratified import group_weights, placements_within
 from markerscope.core.scores import Scores
 
 SHARED_TRAINING = 1.25
 """DeLong's variance takes patients' scores as independent, but each patient trains the others' models."""
+
+
+def studies_of(scores: Scores) -> Ints | None:
+    """A code for each judged patient's study, when they are from more than one."""
+    names = scores.cohort.studies
+    studies = None if names is None else pd.factorize(names[scores.used])[0]
+    return studies if studies is not None and studies.any() else None
 
 
 @dataclass(frozen=True)
@@ -22,20 +30,20 @@ class Placed:
     event: Mask
     cross_validated: bool
     studies: Ints | None
-    """For cross-validated scores that span several studies."""
+    weights: Floats | None = None
+    """Set when patients were placed within their study."""
 
     @classmethod
-    def of(cls, scores: Scores) -> "Placed":
-        values, event = scores.observed()
-        if scores.repeats is None:
-            return cls(placements(values, event)[None], event, False, None)
-        rows = np.array([placements(row, event) for row in scores.sign * scores.repeats[:, scores.used]])
-        names = scores.cohort.studies
-        if names is None or (names == names[0]).all():
-            return cls(rows, event, True, None)
-        studies = pd.factorize(names[scores.used])[0]
-        # One study, held out once, was scored by a single model that never saw it.
-        return cls(rows, event, studies.any() or len(rows) > 1, studies if studies.any() else None)
+    def of(cls, scores: Scores, *, within: bool = False) -> "Placed":
+        (values, event), studies, names = scores.observed(), studies_of(scores), scores.cohort.studies
+        rows = values[None] if scores.repeats is None else scores.sign * scores.repeats[:, scores.used]
+        # One study of several, held out once, was scored by a single model that never saw it.
+        alone = studies is None and len(rows) == 1 and names is not None and (names != names[0]).any()
+        validated = scores.repeats is not None and not alone
+        if within and studies is not None:
+            placed = np.array([placements_within(row, event, studies) for row in rows])
+            return cls(placed, event, validated, studies, group_weights(event, studies))
+        return cls(np.array([placements(row, event) for row in rows]), event, validated, studies)
 
     def estimate(self) -> tuple[float, float]:
         """The mean over repeats, and its variance. `benchmarks.honesty` measures the coverage."""
@@ -45,7 +53,7 @@ class Placed:
     def minus(self, other: "Placed") -> tuple[float, float]:
         """The difference of two AUROCs on the same patients, and its variance."""
         validated = [score for score in (self, other) if score.cross_validated]
-        gap = replace((validated or [self])[0], rows=self.rows - other.rows)
+        gap = replace(self, rows=self.rows - other.rows, cross_validated=bool(validated))
         mean, delong, extra = gap._parts()
         # Training adds variance to a cross-validated score, and none to a column that it is set against.
         extra = min(extra, sum(score._parts()[2] for score in validated))
@@ -53,7 +61,7 @@ class Placed:
 
     def _parts(self) -> tuple[float, float, float]:
         """The mean, DeLong's variance, and what cross-validation adds to that."""
-        means, variances = np.array([mean_and_variance(row, self.event) for row in self.rows]).T
+        means, variances = np.array([mean_and_variance(row, self.event, self.weights) for row in self.rows]).T
         mean, delong = float(means.mean()), float(variances.mean())
         if not self.cross_validated:
             return mean, delong, 0.0
@@ -62,10 +70,13 @@ class Placed:
         return mean, delong, (SHARED_TRAINING - 1) * delong + max(between_repeats, self._between_studies())
 
     def _between_studies(self) -> float:
-        """The variance with whole studies as the sampled units (Obuchowski 1997)."""
-        if self.studies is None:
+        """For cross-validated scores, the variance with whole studies as the units (Obuchowski 1997)."""
+        if self.studies is None or not self.cross_validated:
             return 0.0
-        placed = self.rows.mean(axis=0)
-        sizes = np.where(self.event, self.event.sum(), (~self.event).sum())
-        pulls = np.bincount(self.studies, (placed - placed[self.event].mean()) / sizes)
-        return float(pulls @ pulls) * len(pulls) / (len(pulls) - 1)
+        placed, event = self.rows.mean(axis=0), self.event
+        pooled = 1 / np.where(event, event.sum(), (~event).sum())
+        # Within a study, the cases' placements say all that the others' do.
+        weights = pooled if self.weights is None else self.weights * event
+        pulls = np.bincount(self.studies, weights * (placed - placed[event] @ weights[event]))
+        count = len(np.unique(self.studies[weights > 0]))
+        return float(pulls @ pulls) * count / (count - 1) if count > 1 else 0.0

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isnan
 from typing import Any, Literal
 
 import pandas as pd
@@ -9,14 +10,13 @@ import pandas as pd
 from markerscope.core.errors import listed
 from markerscope.core.evaluation.comparison import Comparison, compare, compare_all
 from markerscope.core.evaluation.proportions import Estimate, p_text
-from markerscope.core.evaluation.roc import Auroc, auroc
+from markerscope.core.evaluation.roc import Auroc, auroc, auroc_within_studies, study_caveat
 from markerscope.core.evaluation.shared_patients import unlike_the_rest
 from markerscope.core.evaluation.subgroups import MOST_GROUPS, Subgroups, subgroups
 from markerscope.core.scores import Scores
 
 _FEW = 10
 """With fewer patients than this in a class, DeLong's intervals are too narrow."""
-_STUDY_GAP = 0.05
 
 
 @dataclass(frozen=True)
@@ -30,24 +30,34 @@ class Judgement:
     notes: tuple[str, ...]
     studies: Subgroups | None = None
     """Set when at least two studies have both outcomes."""
+    within: Auroc | None = None
+    """With patients compared only inside their study."""
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.overall.beats_chance and (self.within or self.overall).beats_chance
 
     @property
     def sentence(self) -> str:
         name, overall = self.scores.name, self.overall
         first = self.comparisons[0] if self.comparisons else None
-        if first and overall.beats_chance:
+        if first and self.beats_chance and first.of_comparator.ci[1] < 0.5:
+            sentence = f"{name} has an AUROC of {overall}, but can't yet be compared. {_reversed(first)}"
+        elif first and self.beats_chance:
             sentence = first.verdict
         else:
-            finding = "is better than chance" if overall.beats_chance else "is no better than chance here"
+            pooled_only = overall.beats_chance and not self.beats_chance
+            finding = "not shown to beat chance within studies" if pooled_only else overall.against_chance
             usual = f", where {first.comparator.name} reaches {first.of_comparator.auc:.3f}" if first else ""
             usual += f" on {first.score.n:,}" if first and first.score.n < overall.n else ""
-            sentence = f"{name} {finding}: AUROC {overall} on {overall.n:,} patients{usual}."
+            area = f"{'pooled ' * pooled_only}AUROC {overall}"
+            sentence = f"{name} is {finding}: {area} on {overall.n:,} patients{usual}."
         return ("On its own training patients, which flatter it, " if self._flattered else "") + sentence
 
     @property
     def tone(self) -> Literal["neutral", "good", "caution"]:
         result = self.comparisons[0].result if self.comparisons else "better"
-        if result == "worse" or not self.overall.beats_chance or self._flattered:
+        if result == "worse" or not self.beats_chance or self._flattered:
             return "caution"
         doubted = _rarer(self.overall) < _FEW or any(
             first.comparator.name in self.cautions for first in self.comparisons[:1]
@@ -76,7 +86,7 @@ class Judgement:
             "events": overall.events,
             "auc": overall.auc,
             "ci": overall.ci,
-            "auc_within_studies": self.studies and self.studies.within,
+            "auc_within_studies": self.within and self.within.auc,
             "verdict": self.sentence,
             "notes": self.notes,
             "comparisons": [
@@ -98,6 +108,11 @@ class Judgement:
                 "Difference": Estimate(one.difference, *one.ci).text("+.2f"),
                 "p": p_text(one.p),
             }
+            | (
+                {"Difference within studies": Estimate(within.difference, *within.ci).text("+.2f")}
+                if (within := one.within_studies) and not isnan(within.difference)
+                else {}
+            )
             for one in self.comparisons
         )
 
@@ -125,13 +140,9 @@ def judge(scores: Scores, against: Sequence[str] | None = None) -> Judgement:
         left := [name for name in scores.cohort.roles.comparators if name not in compared]
     ):
         notes.append(f"Not compared, for want of shared patients with each outcome: {listed(left)}.")
-    studies = _by_study(scores)
-    if studies and abs(studies.within - overall.auc) > _STUDY_GAP:
-        notes.append(
-            f"Within studies the AUROC is {studies.within:.2f}. The pooled {overall.auc:.2f} also compares "
-            "patients of different studies, so it reflects how the studies differ."
-        )
-    return Judgement(scores, overall, tuple(comparisons), cautions, tuple(notes), studies)
+    notes += filter(None, [study_caveat(scores)])
+    by_study = _by_study(scores), auroc_within_studies(scores)
+    return Judgement(scores, overall, tuple(comparisons), cautions, tuple(notes), *by_study)
 
 
 def _by_study(scores: Scores) -> Subgroups | None:
@@ -146,15 +157,20 @@ def _caution(scores: Scores, comparison: Comparison, overall: Auroc) -> str:
     name, area = comparison.comparator.name, comparison.of_comparator
     cautions = [unlike_the_rest(scores, comparison)]
     if area.ci[1] < 0.5:
-        cautions.append(
-            f"{name} is read as {comparison.comparator.direction} is worse, and then does worse than chance. "
-            f"The other way round its AUROC is {1 - area.auc:.3f}: check its direction."
-        )
+        cautions.append(_reversed(comparison))
     if _rarer(area) < _FEW <= _rarer(overall):
         cautions.append(
             f"Only {area.n} patients have {name}, {area.events} with the event: its interval is rough."
         )
     return " ".join(filter(None, cautions))
+
+
+def _reversed(comparison: Comparison) -> str:
+    other = comparison.comparator
+    return (
+        f"{other.name} is read as {other.direction} is worse, and then does worse than chance. The other way "
+        f"round its AUROC is {1 - comparison.of_comparator.auc:.3f}: check its direction."
+    )
 
 
 def _rarer(area: Auroc) -> int:

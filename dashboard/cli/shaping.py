@@ -142,7 +142,7 @@ def _panel(text: str) -> "Step":
     from markerscope.core.cohort.editing import typed_names
 
     if text in PANELS:
-        return _step("panel", markers=PANELS[text], name=f"the {text} panel")
+        return _step("panel", markers=PANELS[text], name=f"the {text} panel", prespecified=True)
     if "," not in text and Path(text).is_file():
         names = typed_names(Path(text).read_text(encoding="utf-8-sig", errors="replace"))
         return _step("panel", markers=names, name=Path(text).name)

@@ -22,7 +22,7 @@ QUICK = {
     "viral": PRESETS["viral"].but(configurations=12, repeats=1),
     "trauma": PRESETS["trauma"].but(subsamples=4, repeats=1),
     "forward": Recipe(selector="forward", size=3, repeats=1),
-    "fixed": Recipe(selector="fixed", panel=("m0", "m5"), impute="neighbours", repeats=1),
+    "fixed": Recipe(selector="fixed", panel=("m0", "m5", "m6", "m7"), impute="neighbours", repeats=1),
 }
 each_recipe = pytest.mark.parametrize("recipe", QUICK.values(), ids=QUICK)
 
@@ -99,7 +99,7 @@ def test_noise_is_called_no_better_than_chance_beside_its_apparent_figure():
 def test_a_hand_picked_panel_is_never_called_held_out():
     picked, planned = (ms.discover(simulated(), QUICK["fixed"].but(prespecified=p)) for p in (False, True))
     assert (picked.held_out.basis, planned.held_out.basis) == ("apparent", "held-out")
-    assert picked.signature.origin.auc is None
+    assert picked.signature.origin.hand_picked
     assert "hand-picked" in picked.sentence
 
 

@@ -13,6 +13,7 @@ class Permutation:
     recipe: Recipe
     observed: float
     null: Floats
+    hand_picked: bool = False
 
     def __repr__(self) -> str:
         return f"<Permutation: {self.sentence}>"
@@ -29,10 +30,7 @@ class Permutation:
     def sentence(self) -> str:
         verdict = "Chance is unlikely to do this" if self.p <= 0.05 else "Chance could do this"
         within = " within each study" if self.cohort.studies is not None else ""
-        caveat = (
-            " The hand-picking of the markers is not repeated, so this flatters them."
-            * self.recipe.hand_picked
-        )
+        caveat = " The hand-picking of the markers is not repeated, so this flatters them." * self.hand_picked
         return (
             f"{verdict}: with outcomes shuffled{within} and the whole recipe repeated, {self.reached:,} of "
             f"{len(self.null):,} runs reached the real AUROC of {self.observed:.3f} "

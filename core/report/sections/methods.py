@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from markerscope.core.cohort.checks import how_counted
 from markerscope.core.cohort.draft import counted
 from markerscope.core.discovery.describe import label
 from markerscope.core.discovery.results.permutation import Permutation
@@ -62,10 +63,7 @@ def _data(evidence: Evidence) -> Iterator[str]:
         f"({cohort.events / cohort.n:.1%}) had the event ({cohort.outcome_names[1]})."
     )
     if cohort.n < (~pd.isna(cohort.y)).sum():
-        yield (
-            "A patient with several samples counts once, by the "
-            f"{'earliest' if cohort.roles.time else 'first'}."
-        )
+        yield how_counted(cohort)
     if evidence.run:
         size = len(evidence.run.signature.terms)
         needed = riley(parameters=size, prevalence=cohort.events / cohort.n, auc=_EXPECTED_AUROC)
@@ -139,6 +137,11 @@ def _widening(repeated: bool, studies: bool) -> Iterator[str]:
     )
     floor = ", and its variance is at least that between studies" * studies
     yield f"A difference is widened likewise, by no more than its cross-validated scores are{floor}."
+    if studies:
+        yield (
+            "The interval also takes in that of the AUROC within studies (van Elteren's weights), and the "
+            "verdict against a comparator rests on the difference within studies."
+        )
     if repeated:
         yield "AUROCs are means over the repeats. Counts of patients are from the repeat nearest that mean."
 

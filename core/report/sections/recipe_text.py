@@ -110,7 +110,8 @@ def nesting(run: Discovery, tried: int | None) -> Iterator[str]:
     )
     if run.harmonisation != "none" and run.scheme != "random":
         yield "A held-out study was harmonised on its own samples, without their outcomes."
-    if recipe.hand_picked:
+    yield from run.caveats
+    if run.hand_picked:
         yield "The choice of markers could not be redone, so the estimate is optimistic."
     if tried:
         yield f"{counted(tried, 'run')} {'was' if tried == 1 else 'were'} tried on this cohort."

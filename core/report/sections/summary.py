@@ -37,7 +37,7 @@ def _areas(evidence: Evidence) -> Iterator[tuple[str, str, int, int, str]]:
         return name, basis, area.n, area.events, str(area)
 
     scores, judgement = evidence.scores, evidence.judgement
-    hand_picked = evidence.run and evidence.run.recipe.hand_picked
+    hand_picked = evidence.run and evidence.run.hand_picked
     basis = "cross-validated (optimistic)" if hand_picked else BASIS_WORDS[scores.basis]
     yield row(scores.name, basis, judgement.overall)
     if evidence.run:

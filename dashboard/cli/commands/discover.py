@@ -79,7 +79,7 @@ def command(
             }
         )
         return
-    click.echo("Simulated data.\n" * cohort.simulated + f"{run.sentence}\n{run.gap}\n")
+    click.echo("Simulated data.\n" * cohort.simulated + "\n".join([run.sentence, run.gap, *run.caveats, ""]))
     print_frame(run.table())
     if judgement.comparisons:
         click.echo("\n".join(["", judgement.sentence, *judgement.cautions.values(), ""]))

@@ -151,7 +151,7 @@ def _mods(workspace: Workspace, cohort: Cohort, key: str) -> Step | None:
 def _panel(workspace: Workspace, cohort: Cohort, key: str) -> Step | None:
     viral = "The viral paper's 29 genes"
     if st.radio("Panel", [viral, "My own list"], key=key, horizontal=True) == viral:
-        return steps.KeepMarkers(markers=VIRAL_GENES, name="the viral paper's panel")
+        return steps.KeepMarkers(markers=VIRAL_GENES, name="the viral paper's panel", prespecified=True)
     text = st.text_area("Markers", key=f"{key}-names", placeholder="One a line, or with commas between")
     names = typed_names(text)
     return steps.KeepMarkers(markers=names, name="your list") if names else None

@@ -31,7 +31,7 @@ def show(workspace: Workspace, current: Discovery) -> None:
             f"Run {number}",
             run.auroc.auc,
             run.auroc.ci,
-            "hand-picked" * run.recipe.hand_picked,
+            "hand-picked" * run.hand_picked,
             run is current,
         )
         for number, run in runs.items()

@@ -6,6 +6,7 @@ import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.discovery import describe
+from markerscope.core.discovery.picking import hand_picked
 from markerscope.core.discovery.results.search import FAMILY_WORDS
 from markerscope.core.presets import PRESETS
 from markerscope.core.recipe import Recipe
@@ -91,11 +92,13 @@ def _selection(fields: Fields, cohort: Cohort, key: str) -> None:
         fields.values["panel"] = tuple(
             pick_columns("Panel", names, f"{key}-panel", default=fields.recipe.panel, most=50)
         )
+    if selector == "fixed" or hand_picked(cohort, Recipe()):
         fields.switch(
             "prespecified",
-            "I chose it before seeing this cohort",
+            "I chose these markers before seeing this cohort",
             "Otherwise the result is labelled optimistic: no test on these patients can undo hand-picking.",
         )
+    if selector == "fixed":
         return
     rule = fields.choice("keep", "Keep", describe.RULE_WORDS) if selector == "stability" else "top"
     if rule == "top":

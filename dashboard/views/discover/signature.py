@@ -24,13 +24,13 @@ _AUROC = (
 
 
 def headline(workspace: Workspace, run: Discovery) -> None:
-    answer(run.sentence, "good" if run.auroc.beats_chance and not run.recipe.hand_picked else "caution")
+    answer(run.sentence, "good" if run.auroc.beats_chance and not run.hand_picked else "caution")
     tried = len(runs_on(workspace, run.cohort))
     with st.container(horizontal=True):
         st.metric(
-            "Hand-picked AUROC (optimistic)" if run.recipe.hand_picked else "Held-out AUROC",
+            "Hand-picked AUROC (optimistic)" if run.hand_picked else "Held-out AUROC",
             f"{run.auroc.auc:.3f}",
-            help=f"{_AUROC} {SCHEME_WORDS[run.scheme]}.",
+            help=_AUROC,
         )
         if run.protocol:
             st.metric(
@@ -48,7 +48,7 @@ def headline(workspace: Workspace, run: Discovery) -> None:
             tried,
             help="On this cohort. The best of many runs is optimistic too: say how many you tried.",
         )
-    st.caption(md(run.gap))
+    st.caption(md(" ".join([f"{SCHEME_WORDS[run.scheme]}.", *run.caveats, run.gap])))
 
 
 def show(run: Discovery) -> None:

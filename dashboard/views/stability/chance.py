@@ -34,6 +34,6 @@ def show(workspace: Workspace) -> None:
     )
     if result:
         with lead:
-            answer(result.sentence, "good" if result.p <= 0.05 and not run.recipe.hand_picked else "caution")
+            answer(result.sentence, "good" if result.p <= 0.05 and not run.hand_picked else "caution")
         chart(permutation_figure(result), "permutation")
         setup.offer_script(result, "permutation")
