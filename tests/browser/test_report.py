@@ -9,14 +9,7 @@ from playwright.sync_api import expect
 from markerscope.dashboard.cli.main import main
 from support.browser import go_to, idle
 from support.cohorts import simulated
-from support.journey import choose_file
-
-
-def download(page, label, folder):
-    with page.expect_download() as event:
-        page.get_by_role("button", name=label).click()
-    event.value.save_as(path := folder / event.value.suggested_filename)
-    return path
+from support.journey import choose_file, download
 
 
 def test_an_upload_gives_an_offline_report_and_a_recipe_that_runs(page, browser, tmp_path, monkeypatch):

@@ -69,3 +69,10 @@ def save(page):
     page.keyboard.press("Escape")
     expect(page.get_by_role("dialog")).to_have_count(0)
     return download.value.path().read_bytes()
+
+
+def download(page, label, folder):
+    with page.expect_download() as event:
+        page.get_by_role("button", name=label).click()
+    event.value.save_as(path := folder / event.value.suggested_filename)
+    return path
