@@ -104,7 +104,8 @@ def _figures(result: Resplit, nested: Resplit | None) -> None:
     frame = result.table()
     if honest:
         frame.insert(2, "Selection nested", [honest[name].auc if name in honest else None for name in models])
-    table(frame.round(3), "resplit")
+    formats = {name: st.column_config.NumberColumn(format="%.3f") for name in frame.select_dtypes("float")}
+    table(frame, "resplit", column_config=formats)
     st.caption(
         "Each split fits a plain logistic model on 65% of the patients and tests it on the rest. p is the "
         "share of shuffled splits that reach the real mean. It doesn't allow for the choice of markers; the "
