@@ -3,7 +3,7 @@
 import importlib
 import os
 import platform
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import click
 
@@ -28,6 +28,21 @@ def _tsne() -> Iterator[dict[str, object]]:
     }
 
 
+def _loading() -> Iterator[dict[str, object]]:
+    for layout, result in importlib.import_module("benchmarks.loading").measure().items():
+        yield {
+            "Layout": layout,
+            "Ours, CPU s": f"{result['markerscope']['cpu_seconds']:.1f}",
+            "Times pandas.read_csv": f"{result['time_ratio']:.2f}",
+            "Peak memory, times the matrix": f"{result['memory_ratio']:.2f}",
+            "Answers": "agree" if result["agree"] else "DIFFER",
+        }
+
+
+def _later(module: str, function: str) -> Callable[[], Rows]:
+    return lambda: getattr(importlib.import_module(f"benchmarks.{module}"), function)()
+
+
 def _peers(names: Iterable[str]) -> Iterator[dict[str, object]]:
     for name in names:
         yield from _tsne() if name == "tsne" else workloads.rows([name])
@@ -45,12 +60,12 @@ def _print(title: str, rows: Rows) -> bool:
 
 
 _RACES = [*workloads.WORKLOADS, "tsne"]
-_OTHERS = {
-    "features": ("Features", "features", "rows"),
-    "loading": ("Opening 2,000 samples by 25,000 genes", "loading", "rows"),
-    "threads": ("Two threads against one", "threads", "rows"),
-    "moments": ("In Chromium", "browser", "moments"),
-    "pages": ("Pages: seconds for a first visit, and for a return", "browser", "pages"),
+_OTHERS: dict[str, tuple[str, Callable[[], Rows]]] = {
+    "features": ("Features", _later("features", "rows")),
+    "loading": ("Opening 2,000 samples by 25,000 genes", _loading),
+    "threads": ("Two threads against one", _later("threads", "rows")),
+    "moments": ("In Chromium", _later("browser", "moments")),
+    "pages": ("Pages: seconds for a first visit, and for a return", _later("browser", "pages")),
 }
 
 
@@ -61,9 +76,9 @@ def main(parts: tuple[str, ...]) -> None:
     click.echo(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     races = [name for name in _RACES if not parts or {name, "peers"} & set(parts)]
     agreed = not races or _print("Against the peers, one thread each", _peers(races))
-    for name, (title, module, function) in _OTHERS.items():
+    for name, (title, rows) in _OTHERS.items():
         if not parts or name in parts:
-            _print(title, getattr(importlib.import_module(f"benchmarks.{module}"), function)())
+            agreed &= _print(title, rows())
     if not agreed:
         raise click.ClickException("Some answers differ from the peer's.")
 

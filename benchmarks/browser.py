@@ -1,6 +1,5 @@
 """What a user feels: seconds from a click in Chromium until the page stops changing."""
 
-import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -82,7 +81,7 @@ def moments() -> Iterator[dict[str, object]]:
             click(_link(page, "Thresholds"))
             yield row(
                 "A control: cut-offs by Youden",
-                click(page.get_by_role("radio", name=re.compile("Youden|balance"))),
+                click(page.get_by_role("radio", name="Youden")),
                 1,
             )
             other.get_by_role("radio", name="Trauma paper").click()
