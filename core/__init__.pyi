@@ -30,8 +30,8 @@ from .evaluation.risks import as_risk as as_risk
 from .evaluation.roc import auroc as auroc
 from .evaluation.severity import by_severity as by_severity
 from .evaluation.subgroups import subgroups as subgroups
-from .evaluation.validation import summarise_validation as summarise_validation
-from .evaluation.validation import validate as validate
+from .evaluation.validating import summarise_validation as summarise_validation
+from .evaluation.validating import validate as validate
 from .evaluation.verdict import judge as judge
 from .explore.across_studies import across_studies as across_studies
 from .explore.baseline import baseline_table as baseline_table

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from markerscope.core.evaluation.roster import Roster
 from markerscope.core.preprocess.frozen import FrozenHarmonisation, FrozenNormalisation
 from markerscope.core.recipe import Recipe
 from markerscope.core.stored import Frozen, Stored
@@ -62,10 +63,17 @@ class Origin(Frozen):
     recipe: Recipe | None = None
     fingerprint: str | None = None
     """Lets validation notice training patients without holding their values."""
+    rosters: tuple[Roster, ...] = ()
+    """Let it notice their other samples without holding their ids."""
     datasets: tuple[str, ...] = ()
     """For a published signature, the names of public data that its markers were chosen on."""
     assay: str | None = None
     """Set when the signature was transferred: the assay whose readings it now takes."""
+
+    @property
+    def basis(self) -> str:
+        """What to call `auc`."""
+        return "optimistic" if self.hand_picked else "held-out"
 
 
 class Signature(Stored):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from markerscope.core.arrays import Floats, Mask
 from markerscope.core.errors import UserError, listed
-from markerscope.core.evaluation.covariates import Covariate, completed, encode
+from markerscope.core.evaluation.covariates import Covariate, Strata, completed, encode
 from markerscope.core.evaluation.proportions import Estimate, p_text
 from markerscope.core.evaluation.regression import fit, pool, profile
 from markerscope.core.evaluation.risks import linearised
@@ -17,6 +17,8 @@ from markerscope.core.progress import Progress, portion, silent
 from markerscope.core.scores import Scores
 
 _EVENTS_A_TERM = 5
+_SMALL_STUDIES = 20
+"""Under this mean size, an intercept for each study inflates ordinary odds ratios."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Adjustment:
         return (
             f"{self.scores.name} {verb} the outcome{allowing}: odds ratio "
             f"{self.ratios[0].estimate.text(',.2f')} for each standard deviation worse."
+            + " This is optimistic, as the score was built on these patients."
+            * (self.scores.basis == "apparent")
         )
 
     def table(self) -> pd.DataFrame:
@@ -73,6 +77,7 @@ def adjust(
     scores: Scores,
     covariates: Sequence[str] | None = None,
     *,
+    by_study: bool = True,
     imputations: int = 20,
     seed: int = 0,
     progress: Progress = silent,
@@ -81,16 +86,21 @@ def adjust(
 
     Missing covariates are imputed and pooled by Rubin's rules, which assumes that they are missing at
     random; so are the repeats of a held-out score. Under separation the fit is Firth's.
+
+    Each study has its own intercept, unless `by_study` is off and the covariates don't name the study.
     """
-    cohort, event = scores.cohort, scores.observed()[1]
-    names = dict.fromkeys(cohort.roles.covariates if covariates is None else covariates)
+    cohort, study = scores.cohort, scores.cohort.roles.study
+    names = list(dict.fromkeys(cohort.roles.covariates if covariates is None else covariates))
+    strata = Strata.of(scores, wanted=by_study or study in names)
+    scores, names = strata.scores, [name for name in names if name != study]
+    event = scores.observed()[1]
     versions = linearised(scores)
     if not versions.std(axis=1).all():
         raise UserError(f"{scores.name} is the same for every patient, so it has no odds ratio.")
     versions = (versions - versions.mean(axis=1, keepdims=True)) / versions.std(axis=1, ddof=1, keepdims=True)
     alone = [np.c_[np.ones(scores.n), version] for version in versions]
     encoded = [encode(cohort, name, scores.used) for name in names]
-    kept = _informative(alone[0], encoded)
+    kept = _informative(np.c_[alone[0], strata.dummies], encoded)
     labels = [f"{scores.name}, per SD", *(label for one in kept for label in one.labels)]
     if len(labels) > scores.n / 2:
         raise UserError(
@@ -103,11 +113,15 @@ def adjust(
     for index in range(count):
         progress(0.6 * index / count, "Filling in missing values" if gaps else "")
         known = alone[index % len(alone)]
-        designs.append(np.column_stack([known, *completed(kept, np.c_[known[:, 1], event], rng)]))
-    ratios, separated = _odds_ratios(designs, event, labels, portion(progress, 0.6, 0.95))
+        filled = completed(kept, np.c_[known[:, 1], event, strata.dummies], rng)
+        designs.append(np.column_stack([known, *filled, strata.dummies]))
+    small = strata.count > 1 and scores.n < _SMALL_STUDIES * strata.count
+    ratios, separated = _odds_ratios(designs, event, labels, portion(progress, 0.6, 0.95), firth=small)
     unadjusted = _odds_ratios(alone, event, [f"{labels[0]}, unadjusted"], portion(progress, 0.95, 1))[0][0]
 
-    notes = []
+    notes = [*strata.notes]
+    if small:
+        notes.append("The studies are small, so the fit is Firth's, which keeps them from inflating ratios.")
     if dropped := [one.name for one in encoded if one not in kept]:
         notes.append(f"Left out as constant, or as repeating other terms: {listed(dropped)}.")
     if gaps:
@@ -124,7 +138,7 @@ def adjust(
         notes.append(
             f"The rarer outcome has {fewer} patients for {len(labels)} terms, so expect unstable ratios."
         )
-    used = tuple(one.name for one in kept)
+    used = (*strata.names, *(one.name for one in kept))
     return Adjustment(scores, used, unadjusted, ratios, count if gaps else 0, separated, tuple(notes))
 
 
@@ -135,18 +149,20 @@ def _informative(design: Floats, covariates: list[Covariate]) -> list[Covariate]
         wider = np.c_[design, one.values]
         complete = wider[~np.isnan(wider).any(axis=1)]
         judged = complete if len(complete) > 5 * wider.shape[1] else np.nan_to_num(wider)
-        judged = judged[:, np.r_[True, np.ptp(judged, axis=0)[1:] > 0]]
-        if one.labels and np.linalg.matrix_rank(judged, rtol=1e-6) == judged.shape[1]:
+        earlier, own = np.hsplit(judged, [design.shape[1]])
+        before, after = (np.linalg.matrix_rank(part, rtol=1e-6) for part in (earlier, judged))
+        if one.labels and after - before == (np.ptp(own, axis=0) > 0).sum():
             design = wider
             kept.append(one)
     return kept
 
 
 def _odds_ratios(
-    designs: list[Floats], event: Mask, labels: list[str], progress: Progress
+    designs: list[Floats], event: Mask, labels: list[str], progress: Progress, *, firth: bool = False
 ) -> tuple[tuple[OddsRatio, ...], bool]:
     fits = [fit(X, event) for X in designs]
-    if separated := not all(one.converged for one in fits):
+    separated = not all(one.converged for one in fits)
+    if separated or firth:
         fits = [fit(X, event, firth=True) for X in designs]
         if not all(one.converged for one in fits):
             raise UserError(f"No odds ratios can be fitted for {listed(labels)}. Allow for fewer covariates.")

@@ -7,8 +7,9 @@ import pandas as pd
 
 from markerscope.core.arrays import Floats, Mask
 from markerscope.core.cohort.cohort import Cohort
-from markerscope.core.errors import UserError
+from markerscope.core.errors import UserError, listed
 from markerscope.core.preprocess.skew import log_offset
+from markerscope.core.scores import Scores
 
 MOST_CATEGORIES = 30
 
@@ -38,13 +39,46 @@ class Covariate:
         return [self.name] * any(apart)
 
 
+@dataclass(frozen=True, eq=False)
+class Strata:
+    """An intercept for each study, so that patients are compared only with others of their own."""
+
+    scores: Scores
+    """Without the studies that have one outcome only, which hold no such comparison."""
+    dummies: Floats
+    names: tuple[str, ...] = ()
+    """The study column, if it is allowed for."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return int(self.dummies.shape[1]) + 1
+
+    @classmethod
+    def of(cls, scores: Scores, *, wanted: bool) -> "Strata":
+        (values, event), studies = scores.observed(), scores.cohort.studies
+        if not wanted or studies is None or len(set(studies[scores.used])) == 1:
+            return cls(scores, np.empty((scores.n, 0)))
+        kinds = pd.DataFrame({"event": event, "score": values}).groupby(studies[scores.used]).nunique()
+        if not (kinds > 1).all(axis=1).any():
+            raise UserError(
+                f"{scores.name} can't be told apart from the study: in none do both it and the outcome vary. "
+                "It needs a study that has patients with the event and without."
+            )
+        lone = kinds.index[kinds["event"] == 1]
+        kept = scores.within(~np.isin(studies, lone))
+        note = f"Left out, as their study has one outcome only: {scores.n - kept.n:,} in {listed(lone)}."
+        dummies = pd.get_dummies(studies[kept.used], drop_first=True).to_numpy(dtype=np.float64)
+        return cls(kept, dummies, (str(scores.cohort.roles.study),), (note,) * (kept.n < scores.n))
+
+
 def encode(cohort: Cohort, name: str, rows: Mask) -> Covariate:
     """A number per standard deviation (per doubling when skewed); categories against the commonest."""
     cohort.require([name])
     if name == cohort.roles.outcome:
         raise UserError(f"{name} is the outcome, so it can't be a covariate too.")
     column = cohort.table[name][rows]
-    if pd.api.types.is_numeric_dtype(column) and column.nunique() > 2 and name != cohort.roles.study:
+    if pd.api.types.is_numeric_dtype(column) and column.nunique() > 2:
         values = column.to_numpy(dtype=np.float64, na_value=np.nan)
         if (offset := log_offset(values[~np.isnan(values)])) is not None:
             values, unit, label = np.log2(values + offset), 1.0, "doubling"

@@ -55,7 +55,7 @@ class Assessment:
 
     @property
     def unproven(self) -> bool:
-        """Whether the signature's held-out interval in training reached down to chance."""
+        """Whether the signature's interval in training reached down to chance."""
         ci = self.signature.origin.ci
         return ci is not None and ci[0] <= 0.5
 
@@ -115,10 +115,16 @@ class Assessment:
         event = f"“{self.signature.origin.outcome}”" if self.signature.origin.outcome else "the event"
         return (
             f"This patient's risk of {event} is {self.value_text(row)}{band}, assuming that "
-            f"{risk_text(self.assumed)} of such patients have it."
-            + " Don't rely on it: the signature was no better than chance on held-out patients."
-            * self.unproven
+            f"{risk_text(self.assumed)} of such patients have it." + self._doubt
         )
+
+    @property
+    def _doubt(self) -> str:
+        picked = self.signature.origin.hand_picked
+        if self.unproven:
+            where = "even by its optimistic training figure" if picked else "on held-out patients"
+            return f" Don't rely on it: the signature was no better than chance {where}."
+        return " Its markers were picked by hand, so its training AUROC is optimistic." * picked
 
     def _why_unscored(self, row: int) -> str:
         names, missing = np.array(self.signature.markers), self.scoring.missing[row]

@@ -12,6 +12,9 @@ from scipy.special import chdtrc, expit, logit, ndtr, ndtri, stdtr, stdtrit
 from markerscope.core.arrays import Floats
 from markerscope.core.errors import UserError
 from markerscope.core.evaluation.roc import Auroc
+from markerscope.core.evaluation.small_samples import expected_variance, is_small, score_interval
+
+PREDICTING = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,27 +91,52 @@ def _between_variance(y: Floats, v: Floats, method: str) -> float:
 class PooledAuroc:
     auc: float
     ci: tuple[float, float]
-    prediction: tuple[float, float]
+    prediction: tuple[float, float] | None
+    """The true AUROC of a further study. It needs `PREDICTING` studies that are not small."""
     logit: Pooled
 
 
 def pool_aurocs(aurocs: Sequence[Auroc], *, knapp_hartung: bool = False) -> PooledAuroc:
     """AUROCs pooled by REML on the logit scale.
 
-    DeLong's variance is zero or missing when a score separates perfectly or a class has one patient.
-    Leaving such cohorts out would bias the summary, so they take Hanley and McNeil's (1982) variance, with
-    the AUROC moved half a patient towards 0.5.
+    A small study's own logit and variance would pull the summary towards 0.5. It enters by the tangent to the
+    logit at the studies' mean, with the variance expected there. When all are small, the summary is their
+    weighted mean, with a score interval.
+
+    The prediction interval has t on k - 2 degrees of freedom (Higgins, Thompson and Spiegelhalter 2009),
+    where metafor's default, and so `pool`, has z.
     """
-    areas, variances = np.array([_estimable(each) for each in aurocs]).reshape(-1, 2).T
-    pooled = pool(logit(areas), variances / (areas * (1 - areas)) ** 2, knapp_hartung=knapp_hartung)
-    auc, low, high, lowest, highest = expit([pooled.effect, *pooled.ci, *pooled.prediction]).tolist()
-    return PooledAuroc(auc, (low, high), (lowest, highest), pooled)
+    areas, small = np.array([each.auc for each in aurocs]), [is_small(each) for each in aurocs]
+    sizes = [each.events * (each.n - each.events) / (each.n + 1) for each in aurocs]
+    centre = _off_the_edge(float(np.average(areas, weights=sizes)), sum(each.n for each in aurocs))
+    effects, variances = np.array([_on_logit_scale(each, centre) for each in aurocs]).T
+    pooled = pool(effects, variances, knapp_hartung=knapp_hartung)
+    auc, low, high = expit([pooled.effect, *pooled.ci]).tolist()
+    if all(small):
+        auc, between = float(np.average(areas, weights=pooled.weights)), np.nan_to_num(pooled.tau2)
+        between *= (centre * (1 - centre)) ** 2
+        low, high = score_interval(
+            auc, lambda area: pooled.weights**2 @ [expected_variance(one, area) + between for one in aurocs]
+        )
+    prediction = None
+    if small.count(False) >= PREDICTING:
+        half = stdtrit(pooled.k - 2, 0.975) * np.sqrt(pooled.se**2 + pooled.tau2)
+        prediction = float(expit(pooled.effect - half)), float(expit(pooled.effect + half))
+    return PooledAuroc(auc, (low, high), prediction, pooled)
 
 
-def _estimable(result: Auroc) -> tuple[float, float]:
-    if result.variance > 1e-15 and 0 < result.auc < 1:
-        return result.auc, result.variance
-    cases, others = result.events, result.n - result.events
-    area = (result.auc * result.n + 0.5) / (result.n + 1)
-    spread = (cases - 1) * (area / (2 - area) - area**2) + (others - 1) * (2 * area**2 / (1 + area) - area**2)
-    return area, (area * (1 - area) + spread) / (cases * others)
+def _on_logit_scale(result: Auroc, centre: float) -> tuple[float, float]:
+    if is_small(result):
+        slope = 1 / (centre * (1 - centre))
+        return logit(centre) + slope * (result.auc - centre), slope**2 * expected_variance(result, centre)
+    area, variance = result.auc, result.variance
+    if not (variance > 1e-15 and 0 < area < 1):
+        # Perfect separation has no DeLong variance, and leaving the study out would bias the summary.
+        area = _off_the_edge(area, result.n)
+        variance = expected_variance(result, area)
+    return logit(area), variance / (area * (1 - area)) ** 2
+
+
+def _off_the_edge(area: float, n: int) -> float:
+    """Moved half a patient towards 0.5."""
+    return (area * n + 0.5) / (n + 1)

@@ -1,6 +1,5 @@
 """A locked signature on other cohorts: each study, all patients together, and a random-effects summary."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -8,62 +7,20 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from markerscope.core.arrays import Mask
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.roles import Roles
-from markerscope.core.errors import UserError, listed
-from markerscope.core.evaluation.cutoffs import band_names
-from markerscope.core.evaluation.overlap import fingerprint, training_rows
-from markerscope.core.evaluation.pooling import PooledAuroc, pool_aurocs
-from markerscope.core.evaluation.proportions import Estimate, share
-from markerscope.core.evaluation.roc import Auroc, auroc
+from markerscope.core.evaluation.pooling import PREDICTING, PooledAuroc
+from markerscope.core.evaluation.proportions import Estimate
+from markerscope.core.evaluation.roc import auroc
 from markerscope.core.evaluation.shared_patients import unlike_the_rest
+from markerscope.core.evaluation.small_samples import FEW, with_safe_interval
+from markerscope.core.evaluation.validation_part import Part
 from markerscope.core.evaluation.verdict import Judgement, judge
 from markerscope.core.scores import Scores
-from markerscope.core.scoring import Scoring, ScoringOptions, apply_signature
-from markerscope.core.signature import Cutoffs, Signature
+from markerscope.core.scoring import ScoringOptions
+from markerscope.core.signature import Signature
 
 _HETEROGENEOUS = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    """One cohort, or one study of it."""
-
-    name: str
-    scores: Scores
-    """External; or apparent, and outside every summary, when all its patients were in training."""
-    training: int
-    repeated: int
-    unscored: int
-    """Patients left out: seen in training, counted in an earlier cohort, or lacking too many values."""
-
-    @cached_property
-    def auroc(self) -> Auroc | None:
-        return auroc(self.scores) if 0 < self.scores.events < self.scores.n else None
-
-    @property
-    def external(self) -> bool:
-        return self.scores.basis == "external"
-
-    @property
-    def remark(self) -> str:
-        if not self.external:
-            return "Training patients: optimistic, and not pooled"
-        counts = {"in training": self.training, "counted already": self.repeated, "unscored": self.unscored}
-        left = [f"{count:,} {why}" for why, count in counts.items() if count]
-        lone = ["One outcome only, so no AUROC"] * (self.auroc is None and self.scores.n > 0)
-        return "; ".join([*lone, *[f"Left out: {listed(left)}"] * bool(left)])
-
-    def rates(self, cutoffs: Cutoffs) -> tuple[Estimate, Estimate]:
-        """Sensitivity at rule-out and specificity at rule-in."""
-        band, event = band_names(self.scores.values[self.scores.used], cutoffs), self._event
-        found, cleared = (band[event] != "low").sum(), (band[~event] != "high").sum()
-        return share(int(found), int(event.sum())), share(int(cleared), int((~event).sum()))
-
-    @property
-    def _event(self) -> Mask:
-        return self.scores.cohort.y[self.scores.used] == 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +64,7 @@ class Validation:
 
     @property
     def sentence(self) -> str:
-        name, trained = self.signature.name, self.signature.origin.auc
+        name = self.signature.name
         judged = [part for part in self.parts if part.external and part.auroc]
         if self.headline is None:
             if all(part.training and not (part.external and part.scores.n) for part in self.parts):
@@ -119,10 +76,28 @@ class Validation:
         return (
             f"{name} {finding} {where}: AUROC {Estimate(area, *ci).text('.2f')} on "
             f"{sum(part.scores.n for part in judged):,} new patients"
-            + (f", against {trained:.2f} on held-out training patients." if trained else ".")
+            + self._against_training
+            + self._few
             + " It differs widely between studies." * self._heterogeneous
             + self._against_the_usual
         )
+
+    @property
+    def _against_training(self) -> str:
+        origin = self.signature.origin
+        if origin.auc is None:
+            return "."
+        if origin.hand_picked:
+            return f", against an optimistic {origin.auc:.2f} in training, where it was picked by hand."
+        return f", against {origin.auc:.2f} on held-out training patients."
+
+    @property
+    def _few(self) -> str:
+        """A caution when the headline rests on few patients of either outcome."""
+        judged = [part.auroc for part in self.parts if part.external and part.auroc]
+        events = sum(each.events for each in judged)
+        count, kind = min((events, "with"), (sum(each.n for each in judged) - events, "without"))
+        return f" With only {count} {kind} the event, that is too few to rely on." * (0 < count < FEW)
 
     @property
     def _hardest(self) -> Judgement | None:
@@ -148,7 +123,7 @@ class Validation:
 
     @property
     def tone(self) -> Literal["neutral", "good", "caution"]:
-        if self.headline is None or not self.headline[1][0] > 0.5:
+        if self.headline is None or not self.headline[1][0] > 0.5 or self._few:
             return "caution"
         dropped = self.headline[1][1] < (self.signature.origin.auc or 0)
         beaten = self._hardest is not None and self._hardest.comparisons[0].result == "worse"
@@ -162,12 +137,16 @@ class Validation:
     def heterogeneity(self) -> str | None:
         if self.summary is None:
             return None
-        pooled, (low, high) = self.summary.logit, self.summary.prediction
+        pooled, prediction = self.summary.logit, self.summary.prediction
+        further = (
+            f"A further study should have a true AUROC of {prediction[0]:.2f} to {prediction[1]:.2f}."
+            if prediction
+            else f"These are rough: predicting a further study's AUROC takes {PREDICTING} studies, each with "
+            f"{FEW} patients of each outcome."
+        )
         return (
             f"Between studies: I² {pooled.i2:.0%}, τ² {pooled.tau2:.3f} on the logit scale, Cochran's Q p = "
-            f"{pooled.q_p:.2g}. A further study should have a true AUROC of {low:.2f} to {high:.2f}."
-            + " With so few studies, these are rough."
-            * (pooled.k < 5)
+            f"{pooled.q_p:.2g}. {further}"
         )
 
     def table(self) -> pd.DataFrame:
@@ -197,11 +176,11 @@ class Validation:
                 "k": details.k if details else 1,
                 "prediction": self.summary and self.summary.prediction,
             }
-        together = auroc(self.together) if self.together else None
+        together = with_safe_interval(auroc(self.together)) if self.together else None
         return {
             "signature": self.signature.name,
             "verdict": self.sentence,
-            "cohorts": [_part_dict(part, cutoffs) for part in self.parts],
+            "cohorts": [part.to_dict(cutoffs) for part in self.parts],
             "pooled": pooled,
             "together": together and {"n": together.n, "auc": together.auc, "ci": together.ci},
             "comparisons": [
@@ -210,83 +189,6 @@ class Validation:
                 for judgement in self.judgements
                 for one in judgement.comparisons
             ],
+            "caution": self._few.strip() or None,
             "notes": self.notes,
         }
-
-
-def _part_dict(part: Part, cutoffs: Cutoffs | None) -> dict[str, Any]:
-    result: dict[str, Any] = {"name": part.name, "n": part.scores.n, "events": part.scores.events}
-    result |= {"auc": part.auroc and part.auroc.auc, "ci": part.auroc and part.auroc.ci}
-    result |= {"basis": part.scores.basis, "overlap": part.training, "note": part.remark}
-    if cutoffs:
-        rates = (rate.value for rate in part.rates(cutoffs))
-        result |= zip(("rule_out_sensitivity", "rule_in_specificity"), rates, strict=True)
-    return result
-
-
-def validate(
-    signature: Signature,
-    *cohorts: Cohort,
-    options: ScoringOptions | None = None,
-    reference: Cohort | None = None,
-    by_study: bool = True,
-) -> Validation:
-    """Apply a signature unchanged to each cohort and judge it. See `summarise_validation`."""
-    scorings = [apply_signature(signature, cohort, options, reference=reference) for cohort in cohorts]
-    return summarise_validation(scorings, by_study=by_study)
-
-
-def summarise_validation(scorings: Sequence[Scoring], *, by_study: bool = True) -> Validation:
-    """Judge one signature's scorings, with each patient counted once.
-
-    Healthy controls, training patients and those recognised from an earlier cohort are left out. The summary
-    is only as meaningful as the cohorts' outcomes are alike.
-    """
-    if not scorings:
-        raise UserError("Give at least one cohort to validate on.")
-    parts: list[Part] = []
-    wholes: list[Scores] = []
-    notes: list[str] = []
-    for place, scoring in enumerate(scorings):
-        cohort = scoring.cohort
-        if not cohort.n:
-            raise UserError(f"{cohort.name} has no patient with a known outcome, so it can't validate.")
-        repeated = _seen_earlier(scoring, scorings[:place]) & ~scoring.training
-        wholes.append(scoring.external.within(~repeated))
-        studies = dict.fromkeys(cohort.studies[cohort.counted]) if cohort.studies is not None else {}
-        groups = {cohort.name: cohort.counted}
-        if by_study and len(studies) > 1:
-            prefix = f"{cohort.name}: " * any(part.name in studies for part in parts)
-            groups = {prefix + study: cohort.counted & (cohort.studies == study) for study in studies}
-        for name, rows in groups.items():
-            training = rows & scoring.training
-            scores = (scoring.scores if training.sum() == rows.sum() else wholes[-1]).within(rows)
-            unscored = rows & ~training & ~repeated & np.isnan(scoring.total)
-            counts = (int(left.sum()) for left in (training, rows & repeated, unscored))
-            parts.append(Part(name, scores.but(name=name), *counts))
-        notes += [*scoring.notes, *scoring.outcome_notes]
-        if filled := int((wholes[-1].used & scoring.missing.any(axis=1)).sum()):
-            notes.append(f"In {cohort.name}, missing cells were filled for {filled:,} of the patients.")
-    aurocs = [part.auroc for part in parts if part.external and part.auroc]
-    summary = pool_aurocs(aurocs) if len(aurocs) > 1 else None
-    return Validation(
-        scorings[0].signature,
-        tuple(parts),
-        tuple(wholes),
-        tuple(dict.fromkeys(notes)),
-        summary,
-        by_study,
-        tuple(scoring.options for scoring in scorings),
-        tuple(scoring.reference for scoring in scorings),
-    )
-
-
-def _seen_earlier(scoring: Scoring, earlier: Sequence[Scoring]) -> Mask:
-    cohort, seen = scoring.cohort, np.zeros(len(scoring.total), dtype=bool)
-    for other in earlier:
-        if other.cohort.table_hash == cohort.table_hash:
-            return ~seen
-        names = dict(zip(other.readings.columns.values(), scoring.readings.columns.values(), strict=True))
-        if all(name in other.cohort.table for name in names):
-            seen |= training_rows(fingerprint(other.cohort, list(names)), cohort, columns=names)
-    return seen

@@ -12,11 +12,13 @@ _MOST_NAMED = 6
 
 
 def validation_forest(validation: Validation) -> go.Figure:
-    """Each study's AUROC and their summary, below the held-out figure from training."""
+    """Each study's AUROC and their summary, below the figure from training."""
     origin, unknown = validation.signature.origin, (np.nan, np.nan)
     rows = []
     if origin.auc is not None:
-        rows.append(ForestRow("Training, held-out", origin.auc, origin.ci or unknown, colour=theme.GREY))
+        rows.append(
+            ForestRow(f"Training, {origin.basis}", origin.auc, origin.ci or unknown, colour=theme.GREY)
+        )
     for part in (part for part in validation.parts if part.scores.n):
         label = part.name if part.external else f"{part.name} (apparent)"
         area, ci = (part.auroc.auc, part.auroc.ci) if part.auroc else (np.nan, unknown)

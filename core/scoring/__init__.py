@@ -2,12 +2,13 @@
 
 from markerscope.core.preprocess.harmoniser import NeedsReference
 from markerscope.core.scoring.apply import Scoring, apply_signature, score
-from markerscope.core.scoring.options import MissingMarkers, OtherScale, ScoringOptions
+from markerscope.core.scoring.options import MissingMarkers, OtherScale, SameName, ScoringOptions
 
 __all__ = [
     "MissingMarkers",
     "NeedsReference",
     "OtherScale",
+    "SameName",
     "Scoring",
     "ScoringOptions",
     "apply_signature",

@@ -12,10 +12,11 @@ from markerscope.core.arrays import Floats, Mask
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.roles import Roles
 from markerscope.core.scores import Basis, Scores
+from markerscope.core.scoring.namesakes import told_apart
 from markerscope.core.scoring.options import ScoringOptions
 from markerscope.core.scoring.reading import Readings, read_markers
 from markerscope.core.scoring.sites import Reference, place
-from markerscope.core.scoring.training import seen_in_training
+from markerscope.core.scoring.training import sampled_again, seen_in_training
 from markerscope.core.signature import Signature
 
 
@@ -29,7 +30,7 @@ class Scoring:
     training: Mask
     """The rows of patients that the signature has seen."""
     checked: Mask
-    """The rows whose scale is in question: not those, nor healthy controls, nor any that the user trusts."""
+    """The rows whose scale is in question: not training samples, healthy controls or any that are trusted."""
     standard: Floats
     """Centred and scaled values; NaN where a cell is missing."""
     beyond: Floats
@@ -128,21 +129,30 @@ def apply_signature(
     options: ScoringOptions | None = None,
     *,
     reference: Cohort | None = None,
+    trained_on: Cohort | None = None,
     **option_keywords: Any,
 ) -> Scoring:
-    """Apply a signature unchanged, keeping each step. No outcome is read.
+    """Apply a signature unchanged, keeping each step. Outcomes serve only to recognise training patients.
 
     `reference` holds samples measured in the same way as `cohort`, to harmonise on in place of its own rows.
-    Raises `MissingMarkers`, `OtherScale` or `NeedsReference`, which `ScoringOptions` or `reference` settle.
+    `trained_on` is the training cohort, with which other samples of its patients are found one by one.
+    Raises `MissingMarkers`, `SameName`, `OtherScale` or `NeedsReference`, which `ScoringOptions` or
+    `reference` settle.
     """
     options = (options or ScoringOptions()).but(**option_keywords)
     anchor = None if reference is None else Reference.of(signature, reference, options)
-    readings = read_markers(signature, cohort, options, like=anchor.readings if anchor else None)
-    training = _training(signature, cohort, readings)
-    checked = ~training & ~cohort.controls & (options.scale != "trust")
-    placed = place(signature, cohort, readings.values, options, anchor, checked=checked)
+    like = anchor.readings if anchor else None
+    readings = read_markers(signature, cohort, options, like=like)
+    seen = _training(signature, cohort, readings)
+    again, recognised = sampled_again(signature, cohort, readings.columns, seen, trained_on)
+    training = seen | again
+    named = cohort if anchor else told_apart(signature, cohort, readings.values, training, options)
+    if named is not cohort:
+        readings = read_markers(signature, named, options, like=like)
+    checked = ~seen & ~cohort.controls & (options.scale != "trust")
+    placed = place(signature, named, readings.values, options, anchor, checked=checked)
     trusted = ("The check for another scale was turned off.",) * (options.scale == "trust")
-    notes = (*readings.notes, *placed.notes, *trusted)
+    notes = (*recognised, *readings.notes, *placed.notes, *trusted)
     return Scoring(
         signature,
         cohort,

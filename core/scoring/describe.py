@@ -14,7 +14,7 @@ def describe(signature: Signature) -> str:
         facts = [f"{origin.n:,} patients"] if origin.n else []
         if origin.auc is not None:
             interval = origin.ci or (float("nan"), float("nan"))
-            facts.append(f"held-out AUROC {Estimate(origin.auc, *interval).text('.2f')}")
+            facts.append(f"{origin.basis} AUROC {Estimate(origin.auc, *interval).text('.2f')}")
         simulated = " (simulated data)" * origin.simulated
         sentences.append(f"Trained on {origin.cohort}{simulated}{': ' * bool(facts)}{', '.join(facts)}.")
     if origin.kind == "typed":

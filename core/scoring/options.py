@@ -22,6 +22,8 @@ class ScoringOptions(Frozen):
     """Stop at another scale; match each study's level and spread to training; or take values as they are."""
     site: str | None = None
     """The training study that every row comes from."""
+    same_sites: Literal["ask", "yes", "no"] = "ask"
+    """Whether studies that are named as training studies are those studies. `ask` stops when in doubt."""
     reference_study: str | None = None
     """Which study to use, of reference samples that hold several."""
 
@@ -32,6 +34,10 @@ class MissingMarkers(UserError):
     def __init__(self, message: str, markers: Sequence[str]) -> None:
         super().__init__(message)
         self.markers = tuple(markers)
+
+
+class SameName(UserError):
+    """A study has a training study's name, and may be another."""
 
 
 class OtherScale(UserError):

@@ -9,9 +9,11 @@ from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.errors import UserError, listed
 from markerscope.core.preprocess.harmoniser import REFERENCE_PATIENTS, Harmoniser
 from markerscope.core.preprocess.skew import logged
+from markerscope.core.scoring.namesakes import told_apart
 from markerscope.core.scoring.options import OtherScale, ScoringOptions
 from markerscope.core.scoring.reading import Readings, read_markers
 from markerscope.core.scoring.scale import WILD, beyond_range, off_scale, percentiles, unlogged
+from markerscope.core.scoring.training import seen_in_training
 from markerscope.core.signature import Signature
 
 _USUAL_SDS = 3.0
@@ -54,7 +56,13 @@ class Reference:
                 raise UserError(f"Say which study of {cohort.name} is the reference: {listed(names, 30)}.")
             rows = cohort.studies == study
         given = {name: column for name, column in options.columns.items() if column in cohort.table}
-        readings = read_markers(signature, cohort, options.but(columns=given))
+        options = options.but(columns=given)
+        readings = read_markers(signature, cohort, options)
+        # Of the reference's studies, only the chosen one can be in doubt.
+        settled = seen_in_training(signature, cohort, readings.columns) | ~rows
+        named = told_apart(signature, cohort, readings.values, settled, options)
+        if named is not cohort and named.studies is not None:
+            study, readings = named.studies[rows][0], read_markers(signature, named, options)
         return cls(cohort.name, study, readings, readings.values[rows], cohort.controls[rows])
 
 

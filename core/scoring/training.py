@@ -9,6 +9,7 @@ import numpy as np
 from markerscope.core.arrays import Floats, Mask
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.evaluation.overlap import fingerprint, training_rows
+from markerscope.core.evaluation.roster import on_roster, rosters, same_people
 from markerscope.core.preprocess.moments import FEWEST
 from markerscope.core.preprocess.normalise import apply_frozen
 from markerscope.core.scoring.scale import PERCENTILES
@@ -16,12 +17,16 @@ from markerscope.core.signature import Signature, Term
 
 
 def with_training(signature: Signature, cohort: Cohort) -> Signature:
-    """The signature with the ranges and the fingerprint of the cohort, as read, that it was fitted to."""
+    """The signature with the ranges, fingerprint and rosters of its training cohort, as read."""
     normalised = apply_frozen(cohort, signature.normalisation) if signature.normalisation else cohort
     known = ~np.isnan(cohort.y)
     columns = zip(signature.terms, normalised.matrix(signature.markers)[known].T, strict=True)
     terms = tuple(with_range(term, values, cohort.y[known]) for term, values in columns)
-    origin = signature.origin.but(cohort_hash=cohort.hash, fingerprint=fingerprint(cohort, signature.markers))
+    origin = signature.origin.but(
+        cohort_hash=cohort.hash,
+        fingerprint=fingerprint(cohort, signature.markers),
+        rosters=rosters(cohort, signature.markers),
+    )
     return signature.but(terms=terms, origin=origin)
 
 
@@ -58,3 +63,23 @@ def seen_in_training(signature: Signature, cohort: Cohort, columns: dict[str, st
         if cohort.studies is not None:
             seen |= np.isin(cohort.studies, origin.datasets)
     return seen
+
+
+def sampled_again(
+    signature: Signature, cohort: Cohort, columns: dict[str, str], seen: Mask, trained_on: Cohort | None
+) -> tuple[Mask, tuple[str, ...]]:
+    """The rows, besides those `seen`, that are other samples of training patients, and what to say."""
+    again, notes = np.zeros_like(seen), []
+    if trained_on is not None and not seen.all():
+        again = same_people(trained_on, cohort, columns=columns) & ~seen
+    if count := len(np.unique(cohort.patients[again])):
+        notes.append(
+            f"In {cohort.name}, {count:,} patients are training patients, by their ids, outcomes and values."
+        )
+    if on_roster(signature.origin.rosters, cohort, ~seen & ~again, columns=columns):
+        again = ~seen
+        notes.append(
+            f"Many patients in {cohort.name} are training patients, by their ids, outcomes and values, so "
+            "none counts as new. To tell them from any who are, open or give the training cohort too."
+        )
+    return again, tuple(notes)

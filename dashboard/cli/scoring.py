@@ -29,6 +29,13 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "Stop at values on another scale, match them to training, or take them as they are.",
     },
     "site": {"metavar": "STUDY", "help": "The training study that the rows come from."},
+    "same_sites": {
+        "type": click.Choice(["ask", "yes", "no"]),
+        "default": "ask",
+        "show_default": True,
+        "help": "Whether studies named as in training are the same sites.",
+    },
+    "trained_on": {"metavar": "DATA", "help": "The training cohort, to find its patients by their ids."},
     "reference": {"metavar": "DATA", "help": "Samples measured in the same way, to harmonise on."},
     "reference_study": {"metavar": "STUDY", "help": "Which study of the reference to use."},
 }
@@ -49,12 +56,16 @@ class Scorer:
         if data := given.pop("reference"):
             options = reader.options.but(outcome=None, positive=None, only={})
             reference = Reader(options, reader.seed, reader.jobs).open(data, need_outcome=False)
+        if data := given["trained_on"]:
+            given["trained_on"] = Reader(reader.options.but(only={}), reader.seed, reader.jobs).open(data)
         try:
             return scoring.apply_signature(
                 self.signature, cohort, reference=reference, columns=columns, factors=factors, **given
             )
         except scoring.MissingMarkers as error:
             raise UserError(f"{error} Use --column MARKER=COL.") from None
+        except scoring.SameName as error:
+            raise UserError(f"{error} Use --same-sites yes or --same-sites no.") from None
         except scoring.OtherScale as error:
             raise UserError(f"{error} See --factor, --convert and --scale.") from None
         except scoring.NeedsReference as error:

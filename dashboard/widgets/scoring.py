@@ -11,6 +11,7 @@ from markerscope.core.scoring import (
     MissingMarkers,
     NeedsReference,
     OtherScale,
+    SameName,
     Scoring,
     ScoringOptions,
     apply_signature,
@@ -92,6 +93,11 @@ class _Asker:
             self.button("Undo logs", "Every marker is converted from log2(value + 1).", convert="antilog2")
             self.button("The scale is right", "Scores the values as they are.", scale="trust")
 
+    def ask_same_sites(self) -> None:
+        with st.container(horizontal=True):
+            self.button("They are other sites", "Each is harmonised as a new site.", same_sites="no")
+            self.button("They are the same sites", "Each is adjusted as in training.", same_sites="yes")
+
     def ask_site(self) -> None:
         """Offers each training study, and each study of an open cohort that has the markers."""
         choices: dict[str, dict[str, Any]] = {
@@ -128,6 +134,8 @@ def applied(
     """The scoring, or None while a question shows. Answers are kept for the cohort, or else for `scope`."""
     asker = _Asker(workspace, signature, cohort, f"scoring-{signature.key}-{scope or cohort.table_hash}")
     options, reference = asker.answers.options, workspace.cohorts.get(asker.answers.reference or "")
+    known = (*workspace.cohorts.values(), *(run.cohort for run in workspace.runs))
+    trained_on = next((one for one in known if one.hash == signature.origin.cohort_hash), None)
     key = (
         "scoring",
         signature.key,
@@ -135,17 +143,21 @@ def applied(
         cohort.hash,
         options.model_dump_json(),
         reference and reference.hash,
+        trained_on is None,
     )
     scoring = None
     try:
         scoring = workspace.memo(
-            key, lambda: apply_signature(signature, cohort, options, reference=reference)
+            key,
+            lambda: apply_signature(signature, cohort, options, reference=reference, trained_on=trained_on),
         )
     except UserError as error:
         with st.container(border=True):
             st.warning(md(error), icon=":material/pause_circle:")
             if isinstance(error, MissingMarkers):
                 asker.ask_columns(error.markers)
+            elif isinstance(error, SameName):
+                asker.ask_same_sites()
             elif isinstance(error, OtherScale):
                 asker.ask_scale(error.markers)
             elif isinstance(error, NeedsReference):

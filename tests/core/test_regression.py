@@ -133,3 +133,38 @@ def test_a_category_of_one_patient_still_gets_odds_ratios():
     assert result.separated and "sex = X" in " ".join(result.notes)
     without = adjust(scores.within(np.arange(300) > 0), ["sex"])
     assert result.ratios[0].estimate == pytest.approx(without.ratios[0].estimate, rel=0.06)
+
+
+def in_studies(count, size, effect, seed=0):
+    """Studies with more events also read higher. `effect` is the true log odds ratio for a unit of x."""
+    rng, study = np.random.default_rng(seed), np.arange(count * size) % count
+    level, own = 2.0 * (study % 2) - 1, rng.normal(size=count * size)
+    y = (rng.random(len(own)) < expit(level + effect * own)).astype(int)
+    table = pd.DataFrame({"y": y, "x": own + level, "study": study.astype(str), "level": level})
+    return Scores.from_column(cohort_of(table, study="study"), "x")
+
+
+def test_a_batch_marker_is_not_independent_of_the_study():
+    scores = in_studies(2, 300, 0)
+    result = adjust(scores, ["level"])
+    ratios = [adjust(in_studies(2, 300, 0, seed)).ratios[0].estimate.value for seed in range(40)]
+    assert np.mean(ratios) == pytest.approx(1, abs=0.07)
+    assert result.covariates == ("study",) and "allowing for study" in result.sentence
+    assert adjust(scores, by_study=False).ratios[0].estimate.low > 1.5
+    assert adjust(scores, ["study"], by_study=False).ratios == result.ratios
+    assert "optimistic" in adjust(scores.but(basis="apparent")).sentence
+
+
+@pytest.mark.parametrize("effect", [0, 0.7])
+def test_many_small_studies_neither_confound_nor_inflate(effect):
+    results = [adjust(in_studies(60, 5, effect, seed)) for seed in range(20)]
+    slopes = [np.log(one.ratios[0].estimate.value) / one.scores.observed()[0].std() for one in results]
+    assert np.mean(slopes) == pytest.approx(effect, abs=0.08)
+    assert "one outcome only" in results[0].notes[0]
+
+
+def test_an_outcome_that_is_the_study_is_refused():
+    cohort = simulated(studies=2)
+    cohort = cohort.but(table=cohort.table.assign(study=cohort.table["y"]))
+    with pytest.raises(UserError, match="told apart from the study"):
+        adjust(Scores.from_column(cohort, "m0"))

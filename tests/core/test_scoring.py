@@ -9,7 +9,14 @@ from hypothesis import strategies as st
 from markerscope.core.cohort.cohort import Change
 from markerscope.core.errors import UserError
 from markerscope.core.evaluation.roc import auroc
-from markerscope.core.scoring import MissingMarkers, NeedsReference, OtherScale, apply_signature, score
+from markerscope.core.scoring import (
+    MissingMarkers,
+    NeedsReference,
+    OtherScale,
+    SameName,
+    apply_signature,
+    score,
+)
 from markerscope.core.scoring.typed import parse_weights, weighted_sum
 from markerscope.core.signature import Origin, Signature, Term
 from markerscope.data_samples.published import PUBLISHED
@@ -226,7 +233,7 @@ def test_a_reference_with_several_studies_must_name_one(pooled):
 def test_a_study_name_that_only_coincides_is_noticed(pooled):
     site = changed(new_site(), study="S0")
     site = site.but(roles=site.roles.but(study="study"))
-    with pytest.raises(OtherScale, match="in S0"):
+    with pytest.raises(SameName, match="in S0"):
         score(pooled, site)
     assert score(pooled, site, scale="match").values == pytest.approx(score(pooled, new_site()).values)
 

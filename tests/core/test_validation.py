@@ -4,9 +4,11 @@ import pytest
 from markerscope.core.discovery.discover import discover
 from markerscope.core.errors import UserError
 from markerscope.core.evaluation.delong import auc
-from markerscope.core.evaluation.validation import validate
+from markerscope.core.evaluation.patient import assess
+from markerscope.core.evaluation.validating import validate
 from markerscope.core.figures.validation import validation_forest, validation_roc
 from markerscope.core.scoring import OtherScale, score
+from markerscope.core.scoring.describe import describe
 from markerscope.data_samples.cohorts import open_cohort
 from markerscope.data_samples.published import PUBLISHED
 from markerscope.data_samples.samples import SAMPLES
@@ -146,3 +148,26 @@ def test_another_outcome_than_the_trained_one_is_pointed_out():
     other = cohort.but(table=cohort.table.rename(columns={"y": "icu"}), roles=cohort.roles.but(outcome="icu"))
     assert "trained for “y: yes” and is judged on “icu: yes”" in " ".join(validate(signature, other).notes)
     assert not validate(signature, cohort).notes
+
+
+def test_two_events_prove_little(signature):
+    cohort = laboratory(22, seed=1, share=0)
+    worst = np.argsort(np.argsort(-score(signature, cohort).values)) < 2
+    validation = validate(signature, changed(cohort, y=np.where(worst, "yes", "no")))
+    assert "AUROC 1.00 (0.58 to 1.00)" in validation.sentence and validation.tone == "caution"
+    result = validation.to_dict()
+    assert "only 2 with the event" in result["caution"] and result["caution"] in validation.sentence
+    assert result["pooled"]["ci"] == result["together"]["ci"] == result["cohorts"][0]["ci"]
+
+
+def test_a_hand_picked_training_figure_is_called_optimistic(signature):
+    picked = signature.but(origin=signature.origin.but(hand_picked=True))
+    validation = validate(picked, laboratory(seed=1))
+    labels = " ".join(validation_forest(validation).layout.yaxis.ticktext)
+    for text in (
+        validation.sentence,
+        labels,
+        describe(picked),
+        assess(picked, laboratory(seed=1)).sentence(0),
+    ):
+        assert "optimistic" in text and "held-out" not in text

@@ -172,3 +172,11 @@ def test_a_cohort_with_fewer_markers_leads_to_a_signature_of_the_shared_ones():
     assert "lacks sodium" in settle(app).warning[0].value
     press(app, "Discover again from the markers that they share (2)")
     assert answers(app)[0].startswith("2-marker signature from training is better than chance in new")
+
+
+def test_a_study_with_a_training_studys_name_is_asked_about():
+    workspace = workspace_with(simulated(studies=3, seed=1).but(name="other hospital"))
+    workspace.signatures["pooled"] = fitted(simulated(studies=3), ("m0",), harmonise="standardise").signature
+    app = settle(visit("validate", workspace))
+    assert "same sites" in app.warning[0].value
+    assert "across 3 studies" in answers(press(app, "They are other sites"))[0]

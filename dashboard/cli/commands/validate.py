@@ -33,7 +33,7 @@ def command(
     SIGNATURE is a file, viral-six or trauma-three. Each DATA is one cohort.
     """
     from markerscope.core.evaluation.bands import band_table
-    from markerscope.core.evaluation.validation import summarise_validation
+    from markerscope.core.evaluation.validating import summarise_validation
     from markerscope.core.presets import as_recipe
 
     if recipes and len(recipes) != len(data):

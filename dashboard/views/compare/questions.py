@@ -66,17 +66,18 @@ def added(workspace: Workspace, judgement: Judgement) -> None:
 def independent(workspace: Workspace, scores: Scores) -> None:
     cohort, seed = scores.cohort, workspace.recipe.seed
     offered = [name for name in _descriptors(cohort, markers=True) if name != scores.name]
-    default = [name for name in cohort.roles.covariates if name != scores.name]
+    usual = dict.fromkeys([cohort.roles.study, *cohort.roles.covariates])
+    default = [name for name in usual if name and name != scores.name]
     names = pick_columns("Allow for", offered, f"allow-{cohort.hash}-{scores.name}", default=default)
     result = background(
         workspace,
         ("odds-ratios", scores.key, tuple(names), seed),
         "Fitting odds ratios",
-        lambda progress: adjust(scores, names, seed=seed, progress=progress),
+        lambda progress: adjust(scores, names, by_study=False, seed=seed, progress=progress),
     )
     if result is None:
         return
-    answer(result.sentence, "good" if result.independent else "neutral")
+    answer(result.sentence, "good" if result.independent and scores.basis != "apparent" else "neutral")
     for note in result.notes:
         st.caption(md(note))
     chart(odds_figure(result), "odds-ratios-plot")

@@ -82,7 +82,11 @@ def _offer_shared_markers(workspace: Workspace, signature: Signature, lacking: l
     )
     label = f"Discover again from the markers that they share ({len(shared):,})"
     if shared and st.button(label, icon=":material/refresh:", help=md(hint)):
-        workspace.update(apply_step(training, KeepMarkers(markers=shared, name="the validation cohorts")))
+        workspace.update(
+            apply_step(
+                training, KeepMarkers(markers=shared, name="the validation cohorts", prespecified=True)
+            )
+        )
         workspace.active = training.name
         if workspace.recipe.selector == "fixed":
             workspace.recipe = workspace.recipe.but(selector=Recipe().selector, panel=(), prespecified=False)

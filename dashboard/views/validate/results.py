@@ -9,7 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.evaluation.bands import bands
 from markerscope.core.evaluation.calibration import calibration
-from markerscope.core.evaluation.validation import Validation, summarise_validation
+from markerscope.core.evaluation.validating import summarise_validation
+from markerscope.core.evaluation.validation import Validation
 from markerscope.core.figures.calibration import calibration_figure
 from markerscope.core.figures.roc import roc_figure
 from markerscope.core.figures.validation import validation_forest, validation_roc
