@@ -43,7 +43,7 @@ def rosters(cohort: Cohort, markers: Sequence[str]) -> tuple[Roster, ...]:
     for names in filter(None, (markers, cohort.roles.covariates)):
         columns = tuple(names[:_MOST_COLUMNS])
         ranks = _drawn(_ranks(cohort, cohort.counted, {name: name for name in columns}), share)
-        if size := np.count_nonzero(ranks) // 24 * 24:
+        if size := int(np.count_nonzero(ranks)) // 24 * 24:
             bits = base64.b64encode(np.packbits(_signs(ranks, size)).tobytes()).decode()
             found.append(Roster(columns=columns, share=share, bits=bits))
     return tuple(found)

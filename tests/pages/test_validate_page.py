@@ -42,7 +42,7 @@ def test_makes_sense_with_any_cohort(page, kind):
     if kind == "no outcome":
         cohort = cohort.but(roles=cohort.roles.but(outcome=None))
     app = visit(page, workspace_with(*[cohort] * (kind != "none")))
-    assert answers(app) or "too few patients" in app.warning[0].value
+    assert answers(app) or "too few patients" in app.warning[0].value.lower()
     assert "Published: Viral six (signed score)" in labelled(app.selectbox, "Signature").options
 
 
