@@ -94,7 +94,7 @@ def training_rows(stored: str, cohort: Cohort, *, columns: Mapping[str, str] | N
     usable = []
     for bloom in filters:
         names = [(columns or {}).get(name, name) for name in bloom.columns]
-        if all(name in cohort.table and cohort.table[name].dtype == np.float64 for name in names):
+        if all(name in cohort.table and cohort.table[name].dtype.kind == "f" for name in names):
             usable.append((bloom, _rounded(cohort.matrix(names))))
     found = _recognised(usable) if usable else np.zeros(len(cohort.table), dtype=bool)
     if len(usable) > 1:
