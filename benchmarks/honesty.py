@@ -22,7 +22,7 @@ from markerscope.core.discovery.nesting import plan_splits
 from markerscope.core.discovery.problem import Problem
 from markerscope.core.evaluation.comparison import compare
 from markerscope.core.evaluation.delong import auc
-from markerscope.core.evaluation.roc import auroc
+from markerscope.core.evaluation.roc import auroc, auroc_within_studies
 from markerscope.core.presets import PRESETS
 from markerscope.core.recipe import Recipe
 from markerscope.core.scores import Scores
@@ -46,9 +46,12 @@ def estimate_once(name: str, seed: int) -> dict[str, float]:
     cohort = population.training()
     run = discover(cohort, Recipe(seed=seed), jobs=1)
     new = population.new_patients(np.array([cohort.markers.index(name) for name in run.signature.markers]))
-    truth = auroc(score(run.signature, new, scale="trust")).auc if population.effects.any() else 0.5
-    # A comparator exactly as good as the signature: the hardest case for a false claim to beat it.
-    rival = 2**0.5 * ndtri(truth) * cohort.y + population.rng.normal(size=len(cohort.y))
+    truth = within = 0.5
+    if population.effects.any():
+        scores = score(run.signature, new, scale="trust")
+        truth, within = auroc(scores).auc, (auroc_within_studies(scores) or auroc(scores)).auc
+    # The hardest case for a false claim: a comparator exactly as good, within studies as verdicts are.
+    rival = 2**0.5 * ndtri(within) * cohort.y + population.rng.normal(size=len(cohort.y))
     comparison = compare(run.held_out, Scores("comparator", cohort, rival, "column"))
     claimed, (low, high) = run.auroc, (comparison.within_studies or comparison).ci
     return {
