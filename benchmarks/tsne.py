@@ -14,11 +14,10 @@ import time
 import numpy as np
 import pandas as pd
 
+from benchmarks.timing import ONE_THREAD
+
 SEEDS = (0, 1, 2)
 NEIGHBOURS = 10
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
-)
 
 
 def measure() -> dict:
@@ -78,8 +77,8 @@ def _run(side: str, seed: int) -> dict:
 
 
 def _in_new_process(side: str, seed: int) -> dict:
-    command = [sys.executable, __file__, side, str(seed)]
-    return json.loads(subprocess.check_output(command, env=os.environ | _ONE_THREAD))
+    command = [sys.executable, "-m", "benchmarks.tsne", side, str(seed)]
+    return json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD))
 
 
 if __name__ == "__main__":

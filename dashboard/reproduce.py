@@ -66,13 +66,14 @@ class Reproduction:
         self.lines.append(f"signature = ms.Signature.load({name!r})")
         return name
 
-    def apply(self, variable: str, options: ScoringOptions, reference: Cohort | None) -> None:
+    def apply(self, variable: str, options: ScoringOptions, **others: Cohort | None) -> None:
         """Add the lines that apply `signature` to `cohort`."""
         given = options.model_dump(exclude_defaults=True)
         keywords = "".join(f", {name}={value!r}" for name, value in given.items())
-        if reference:
-            self.open(reference, Recipe(), "reference")
-            keywords += ", reference=reference"
+        for name, cohort in others.items():
+            if cohort:
+                self.open(cohort, Recipe(), name)
+                keywords += f", {name}={name}"
         self.lines.append(f"{variable} = ms.apply_signature(signature, cohort{keywords})")
 
 
@@ -162,10 +163,11 @@ def _scored(command: str, subject: Subject, recipe: Recipe, flags: list[str]) ->
     if isinstance(subject, Discovery):
         script.lines.append("scores = ms.discover(cohort, recipe).held_out")
     elif isinstance(subject, Scoring):
-        name, answers = script.load(subject.signature), _scoring_flags(subject.options, subject.reference)
+        others = {"reference": subject.reference, "trained_on": subject.trained_on}
+        name, answers = script.load(subject.signature), _scoring_flags(subject.options, **others)
         which = None if answers is None else ["--signature", name, *answers]
-        script.apply("scoring", subject.options, subject.reference)
-        script.lines += [f"recipe = ms.Recipe.load({opening[-1]!r})"] * bool(subject.reference)
+        script.apply("scoring", subject.options, **others)
+        script.lines += [f"recipe = ms.Recipe.load({opening[-1]!r})"] * any(others.values())
         script.lines.append("scores, notes = scoring.for_judging()")
     else:
         which = [f"--score={subject.name}", *[f"--direction={subject.name}=lower"] * (subject.sign < 0)]
@@ -182,8 +184,9 @@ def _of_validation(result: Validation) -> Reproduction:
         zip(result.cohorts, result.options, result.references, strict=True), 1
     ):
         openings.append(script.open(scores.cohort, Recipe()))
-        answers.append(_scoring_flags(options, reference))
-        script.apply(f"scoring_{number}", options, reference)
+        others = {"reference": reference, "trained_on": result.trained_on}
+        answers.append(_scoring_flags(options, **others))
+        script.apply(f"scoring_{number}", options, **others)
     scorings = ", ".join(f"scoring_{number + 1}" for number in range(len(openings)))
     script.lines += [f"result = ms.summarise_validation([{scorings}], by_study={result.by_study})", _ALL_SAID]
     # The command takes one file a cohort, and one set of answers for them all.
@@ -201,11 +204,12 @@ def _of_validation(result: Validation) -> Reproduction:
     return script
 
 
-def _scoring_flags(options: ScoringOptions, reference: Cohort | None) -> list[str] | None:
-    """None for reference samples that --reference can't read: several files, or shaped ones."""
-    if reference and (len(reference.sources) > 1 or reference.plan != Plan()):
+def _scoring_flags(options: ScoringOptions, **others: Cohort | None) -> list[str] | None:
+    """None if one of the `others` is more than a flag can read: several files, or shaped."""
+    given = {name.replace("_", "-"): cohort for name, cohort in others.items() if cohort}
+    if any(len(cohort.sources) > 1 or cohort.plan != Plan() for cohort in given.values()):
         return None
-    flags = [f"--reference={_data(reference)[0]}"] if reference else []
+    flags = [f"--{name}={_data(cohort)[0]}" for name, cohort in given.items()]
     for name, value in options.model_dump(exclude_defaults=True).items():
         if isinstance(value, dict):
             flags += [f"--{name.removesuffix('s')}={marker}={answer}" for marker, answer in value.items()]

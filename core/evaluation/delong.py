@@ -31,10 +31,10 @@ def mean_and_variance(placed: Floats, event: Mask, weights: Floats | None = None
         part, share = placed[kept], None if weights is None else weights[kept]
         if not len(part):
             return np.nan, np.nan
-        mean = np.average(part, weights=share)
+        mean = float(np.average(part, weights=share))
         pulls = (part - mean) * (1 / len(part) if share is None else share)
-        variance += pulls @ pulls * len(part) / (len(part) - 1) if len(part) > 1 else np.nan
-    return float(mean), float(variance)
+        variance += float(pulls @ pulls) * len(part) / (len(part) - 1) if len(part) > 1 else np.nan
+    return mean, float(variance)
 
 
 def auc(values: Floats, event: Mask) -> float:

@@ -75,6 +75,7 @@ def summarise_validation(scorings: Sequence[Scoring], *, by_study: bool = True) 
         by_study,
         tuple(scoring.options for scoring in scorings),
         tuple(scoring.reference for scoring in scorings),
+        next((scoring.trained_on for scoring in scorings if scoring.trained_on), None),
     )
 
 

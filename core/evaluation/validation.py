@@ -35,7 +35,8 @@ class Validation:
     by_study: bool
     options: tuple[ScoringOptions, ...]
     references: tuple[Cohort | None, ...]
-    """With `options`, how each of `cohorts` was scored."""
+    trained_on: Cohort | None = None
+    """With `options` and `references`, how each of `cohorts` was scored."""
 
     @cached_property
     def together(self) -> Scores | None:

@@ -12,11 +12,9 @@ from markerscope.core.evaluation.comparison import Comparison, compare, compare_
 from markerscope.core.evaluation.proportions import Estimate, p_text
 from markerscope.core.evaluation.roc import Auroc, auroc, auroc_within_studies, study_caveat
 from markerscope.core.evaluation.shared_patients import unlike_the_rest
+from markerscope.core.evaluation.small_samples import FEW
 from markerscope.core.evaluation.subgroups import MOST_GROUPS, Subgroups, subgroups
 from markerscope.core.scores import Scores
-
-_FEW = 10
-"""With fewer patients than this in a class, DeLong's intervals are too narrow."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ class Judgement:
         result = self.comparisons[0].result if self.comparisons else "better"
         if result == "worse" or not self.beats_chance or self._flattered:
             return "caution"
-        doubted = _rarer(self.overall) < _FEW or any(
+        doubted = _rarer(self.overall) < FEW or any(
             first.comparator.name in self.cautions for first in self.comparisons[:1]
         )
         return "good" if result == "better" and not doubted else "neutral"
@@ -125,13 +123,13 @@ def judge(scores: Scores, against: Sequence[str] | None = None) -> Judgement:
     """
     overall = auroc(scores)
     comparisons = compare_all(scores) if against is None else [compare(scores, name) for name in against]
-    enough = min(_FEW, _rarer(overall) / 2)
+    enough = min(FEW, _rarer(overall) / 2)
     comparisons.sort(
         key=lambda one: (_rarer(one.of_score) < enough, one.result != "worse", -one.of_comparator.auc)
     )
     cautions = {one.comparator.name: text for one in comparisons if (text := _caution(scores, one, overall))}
     notes = []
-    if _rarer(overall) < _FEW:
+    if _rarer(overall) < FEW:
         notes.append(f"The rarer outcome has only {_rarer(overall)} patients, so every interval is rough.")
     if overall.ci[1] < 0.5 and scores.basis == "column":
         notes.append(f"{scores.name} runs the other way here: {scores.direction} values are not worse.")
@@ -158,7 +156,7 @@ def _caution(scores: Scores, comparison: Comparison, overall: Auroc) -> str:
     cautions = [unlike_the_rest(scores, comparison)]
     if area.ci[1] < 0.5:
         cautions.append(_reversed(comparison))
-    if _rarer(area) < _FEW <= _rarer(overall):
+    if _rarer(area) < FEW <= _rarer(overall):
         cautions.append(
             f"Only {area.n} patients have {name}, {area.events} with the event: its interval is rough."
         )

@@ -43,6 +43,8 @@ class Scoring:
     """Whether a study was harmonised on its own rows, so that each of its scores depends on the others."""
     options: ScoringOptions
     reference: Cohort | None
+    trained_on: Cohort | None = None
+    """The training cohort, if it may have helped to recognise patients."""
 
     @property
     def range_name(self) -> str:
@@ -166,6 +168,7 @@ def apply_signature(
         placed.by_itself,
         options,
         reference,
+        trained_on if again.any() else None,
     )
 
 

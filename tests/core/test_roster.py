@@ -5,6 +5,7 @@ import pytest
 from markerscope.core.evaluation.roster import on_roster, rosters, same_people
 from markerscope.core.evaluation.validating import validate
 from markerscope.core.signature import Signature
+from markerscope.dashboard.reproduce import of_result
 from support.cohorts import cohort_of
 from support.signatures import changed, fitted, rows_of, stacked
 
@@ -74,3 +75,13 @@ def test_a_roster_confirms_no_single_id_nor_the_ids_alone(signature):
 def test_a_large_cohort_keeps_a_small_roster():
     (kept,) = rosters(sampled(0, 1, n=3000), PANEL)
     assert len(kept.bits) < 400 and listed_in([kept], sampled(0, 3, n=3000))
+
+
+def test_a_reproduction_names_the_training_cohort_only_if_it_mattered(signature):
+    mixed = stacked(rows_of(sampled(0, 3), range(0, 60, 4)), sampled(1, 1, first=100))
+    overlapping, apart = (
+        of_result(validate(signature, cohort, trained_on=sampled(0, 1))) for cohort in (mixed, sampled(1, 1))
+    )
+    assert "trained_on=trained_on" in overlapping.python
+    assert "--trained-on=0 on day 1" in overlapping.arguments
+    assert "trained" not in apart.python + apart.command

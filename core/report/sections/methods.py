@@ -15,6 +15,7 @@ from markerscope.core.discovery.results.sizes import SizeCurve
 from markerscope.core.discovery.results.stability import Stability
 from markerscope.core.errors import listed
 from markerscope.core.evaluation.cutoffs import YOUDEN, Cost, Targets
+from markerscope.core.evaluation.small_samples import FEW, is_small
 from markerscope.core.evaluation.uncertainty import SHARED_TRAINING
 from markerscope.core.evaluation.validation import Validation
 from markerscope.core.explore.sample_size import riley
@@ -206,6 +207,11 @@ def _further(evidence: Evidence) -> Iterator[str]:
             + " The studies' AUROCs were pooled on the logit scale with random effects (REML)."
             * bool(result.summary)
         )
+        if any(part.auroc and is_small(part.auroc) for part in result.parts):
+            yield (
+                f"Studies with under {FEW} patients of an outcome have Newcombe's (2006) interval. In a "
+                "summary, each has the variance expected at the studies' mean AUROC."
+            )
 
 
 def _record(evidence: Evidence) -> Iterator[tuple[str, str]]:
