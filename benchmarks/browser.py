@@ -85,7 +85,7 @@ def moments() -> Iterator[dict[str, object]]:
                 1,
             )
             other.get_by_role("radio", name="Trauma paper").click()
-            expect(other.get_by_test_id("stProgress")).to_contain_text("fold")
+            expect(other.get_by_test_id("stMain").get_by_test_id("stProgress")).to_contain_text("fold")
             yield row("A change of page during another visitor's job", click(_link(page, "Compare")), 1)
             yield row("Cancel", click(other.get_by_role("button", name="Cancel")), 1)
 

@@ -2,6 +2,7 @@
 
 from markerscope.dashboard.settings import settings
 from markerscope.dashboard.views.start import open_cohorts, own, ready_made
+from markerscope.dashboard.widgets import charts
 from markerscope.dashboard.widgets.layout import answer, open_page
 
 workspace = open_page("Which cohort do you want to study?")
@@ -16,3 +17,4 @@ if not settings().demo:
     ready_made.public(workspace)
     own.geo_series(workspace)
 open_cohorts.show(workspace)
+charts.preload()

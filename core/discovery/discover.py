@@ -38,7 +38,7 @@ def discover(
     progress(0, "preparing")
     problem = Problem.of(cohort, recipe)
     splits = plan_splits(problem)
-    outer = cross_validate(problem, splits, progress=portion(progress, 0, 0.93), jobs=jobs)
+    outer = cross_validate(problem, splits, progress=portion(progress, 0, 0.93), jobs=problem.threads(jobs))
 
     preparation, markers, _ = problem.prepare(np.arange(len(problem.rows)))
     final = SignatureModel(recipe, splits.scheme, recipe.seed, describe=True)

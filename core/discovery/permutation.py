@@ -25,6 +25,7 @@ def permutation_test(
     if not FEWEST <= shuffles <= MOST:
         raise UserError(f"The number of shuffles must be from {FEWEST} to {MOST:,}, not {shuffles:,}.")
     problem = Problem.of(run.cohort, run.recipe.but(cv=run.scheme))
+    jobs = problem.threads(jobs)
     null = run_tasks(_shuffled_auc, problem, range(shuffles), progress=progress, label="shuffle", jobs=jobs)
     return Permutation(run.cohort, run.recipe, run.auroc.auc, np.array(null), run.hand_picked)
 

@@ -18,6 +18,7 @@ from markerscope.core.recipe import Harmonisation, Recipe
 
 FEWEST_OF_EACH = 5
 """Patients of each outcome, below which nested cross-validation has nothing to learn from."""
+_FEW_MODELS, _FEW_VALUES = 100, 100_000
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,12 @@ class Problem:
     @property
     def prevalence(self) -> float:
         return float(self.labels.event[self.counted].mean())
+
+    def threads(self, jobs: int | None) -> int | None:
+        """Small, plain fits spend their time in Python, where a second thread only queues for its lock."""
+        recipe = self.recipe
+        plain = recipe.selector not in ("stability", "forward") and recipe.configurations <= _FEW_MODELS
+        return 1 if plain and self.values.size < _FEW_VALUES else jobs
 
     def with_events(self, event: Mask) -> "Problem":
         return replace(self, labels=replace(self.labels, event=event))

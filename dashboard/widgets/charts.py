@@ -57,3 +57,9 @@ def chart(
                 type="tertiary",
             )
     return state
+
+
+def preload() -> None:
+    """An unseen chart, so that the browser loads Plotly while the page is read. That takes over a second."""
+    with st.container(key="preload"):
+        st.plotly_chart(go.Figure(), config=_CONFIG)

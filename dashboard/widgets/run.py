@@ -8,6 +8,7 @@ from markerscope.core.discovery.result import Discovery
 from markerscope.core.progress import Progress
 from markerscope.core.recipe import Recipe
 from markerscope.core.workspace.saved import Analysis
+from markerscope.dashboard.server.warm import await_solver
 from markerscope.dashboard.settings import settings
 from markerscope.dashboard.widgets.background import background
 from markerscope.dashboard.widgets.layout import need_cohort
@@ -47,7 +48,7 @@ def _job(compute: Callable[..., T], keep: Callable[[T], Any]) -> Callable[[Progr
     server = settings()
 
     def work(progress: Progress) -> T:
-        progress(0, "starting the solver, which takes some seconds the first time")
+        await_solver(lambda: progress(0, "starting the solver, which takes some seconds the first time"))
         with ms.cluster(server.scheduler):
             result = compute(progress=progress, jobs=server.jobs)
         progress(1, "")  # raises if the workspace was cleared meanwhile

@@ -1,13 +1,17 @@
 """A real Dask scheduler and two workers, on loopback."""
 
 import json
+import os
 import socket
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 from click.testing import CliRunner
-from distributed import Client, LocalCluster
+from distributed import Client
 
 import markerscope.core as ms
 from markerscope.core.discovery.problem import Problem
@@ -19,10 +23,28 @@ COHORT, RECIPE = simulated(studies=4), ms.Recipe(cv="random", repeats=1)
 
 
 @pytest.fixture(scope="module")
-def dask():
-    how = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(**how) as cluster, Client(cluster, set_as_default=False) as client:
-        yield client
+def dask(tmp_path_factory):
+    file, started = tmp_path_factory.mktemp("dask") / "scheduler.json", []
+    shared = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        file,
+    ]
+    worker = ["worker", "--nthreads", "1", "--no-nanny"]
+    try:
+        for role in ["scheduler", "--port", "0"], worker, worker:
+            started.append(subprocess.Popen([Path(sys.executable).with_name("dask"), *role, *shared]))
+        with Client(scheduler_file=str(file), set_as_default=False, timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+            yield client
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()
 
 
 def executed(dask):
@@ -75,7 +97,7 @@ def test_a_cancel_reaches_the_cluster(dask):
 
 def test_a_worker_killed_midway_changes_nothing(dask):
     run = ms.discover(COHORT, RECIPE)
-    victims = [psutil.Process(pid) for pid in dask.run(lambda: __import__("os").getpid()).values()][:1]
+    victims = [psutil.Process(pid) for pid in dask.run(os.getpid).values()][:1]
 
     def kill(fraction, message):
         if fraction > 0.2 and victims:

@@ -64,7 +64,8 @@ def test_a_held_out_patients_values_reach_no_other_patient_of_the_fold():
 
 
 @each_recipe
-def test_the_seed_decides_the_result_and_the_threads_do_not(recipe):
+def test_the_seed_decides_the_result_and_the_threads_do_not(recipe, monkeypatch):
+    monkeypatch.setattr(Problem, "threads", lambda problem, jobs: jobs)  # small problems would take one
     cohort = with_gaps(simulated())
     one, three = (ms.discover(cohort, recipe, jobs=jobs) for jobs in (1, 3))
     assert np.array_equal(one.held_out.repeats, three.held_out.repeats)
