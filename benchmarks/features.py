@@ -89,5 +89,5 @@ def rows() -> Iterator[dict[str, object]]:
 
 def command_seconds(arguments: str, folder: Path | None = None) -> float:
     command = [Path(sys.executable).with_name("markerscope"), *arguments.split()]
-    how = {"cwd": folder, "env": os.environ | ONE_THREAD}
+    how = {"cwd": folder, "env": os.environ | ONE_THREAD, "stderr": subprocess.PIPE}
     return timed(lambda: subprocess.check_output(command, **how))[0]

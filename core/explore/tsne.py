@@ -14,6 +14,8 @@ _LARGE = 2000
 """From this many samples each phase runs twice as long, and forces are interpolated on a grid."""
 _GRID = {"negative_gradient_method": "fft", "min_num_intervals": 20, "ints_in_interval": 1.5}
 """Coarser than openTSNE's own: as many neighbours are kept, in half the time."""
+_TREE = {"theta": 0.8}
+"""The same for Barnes and Hut's approximation, which smaller maps use."""
 _REPORT_EVERY = 10
 
 
@@ -29,7 +31,7 @@ def tsne_layout(features: Floats, *, perplexity: float, seed: int, progress: Pro
     index = PrecomputedNeighbors(*nearest(features, count, progress=portion(progress, 0, 0.1)))
     start = np.random.default_rng(seed).normal(scale=1e-6, size=(len(features), 2))
     start[:, : features.shape[1]] += 1e-4 * features[:, :2] / features[:, 0].std()
-    length, forces = (2, _GRID) if len(features) >= _LARGE else (1, {})
+    length, forces = (2, _GRID) if len(features) >= _LARGE else (1, _TREE)
     layout = TSNEEmbedding(start, PerplexityBasedNN(perplexity=perplexity, knn_index=index), **forces)
     done, total = itertools.count(1), length * sum(iterations for iterations, _ in _PHASES) // _REPORT_EVERY
 

@@ -76,6 +76,7 @@ class Splitter:
             block = self.blocks.pop()
             block.take(plain, axis=1, out=numbers[end - len(block) : end], mode="clip")
             end -= len(block)
+        pa.default_memory_pool().release_unused()  # or it holds the chunks' memory for a second longer
         texts = {place: pa.chunked_array(parts, pa.string()) for place, parts in self.texts.items()}
         return numbers, {place: pd.Series(text.to_pylist(), dtype="str") for place, text in texts.items()}
 
@@ -87,6 +88,10 @@ def _cast(cells: pa.Array, skip: Mask) -> Floats | None:
         cells.type, len(cells), [pa.py_buffer(valid), *cells.buffers()[1:]], offset=cells.offset
     )
     try:
-        return pc.cast(known, pa.float64()).to_numpy(zero_copy_only=False).reshape(skip.shape)
+        cast = pc.cast(known, pa.float64())
     except pa.ArrowInvalid:
         return None
+    # `to_numpy` would copy the numbers to fill in the hidden cells.
+    numbers = np.frombuffer(cast.buffers()[1], np.float64, len(cast), 8 * cast.offset).reshape(skip.shape)
+    numbers[skip] = np.nan
+    return numbers
