@@ -35,6 +35,8 @@ class ReadOptions(Frozen):
     """The name of one sheet, or "all" to read each sheet as if it were a file."""
     samples_in: Literal["rows", "columns"] | None = None
     decimal: Literal["point", "comma"] | None = None
+    brackets: Literal["negative", "flag"] | None = None
+    """Whether (1.3) and 1.3- are -1.3, as in accounts, or 1.3 with a laboratory's flag."""
     date_order: Literal["day-first", "month-first"] | None = None
     unreadable: Literal["missing", "text"] | None = None
     """Cells that are no number, in a column of numbers: read them as missing, or the column as text."""

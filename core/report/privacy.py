@@ -8,6 +8,7 @@ import pandas as pd
 from markerscope.core.cohort.cohort import Change, Cohort
 from markerscope.core.cohort.draft import counted
 from markerscope.core.cohort.findings import DUPLICATE_ROWS, Finding
+from markerscope.core.cohort.readers.numbers import NUMBER_CHANGES
 from markerscope.core.cohort.shaping import step_messages
 from markerscope.core.cohort.steps import Filter, KeepRows, Step
 from markerscope.core.errors import listed
@@ -23,13 +24,7 @@ _QUOTE_NO_CELL = frozenset(
     """.split()  # noqa: SIM905
 )
 """Codes whose lines print as they are. A code that is not listed is taken to quote a cell."""
-_IN_GENERAL = {
-    "detection_limits": "Read values beyond a detection limit as that limit",
-    "missing_marks": "Read marks for no value as missing",
-    "number_format": "Read numbers with a decimal comma or grouped thousands",
-    "units": "Dropped flags and units typed beside numbers",
-    "unreadable": "Read cells that are not numbers as missing",
-    "kept_as_text": "Kept columns as text",
+_IN_GENERAL = NUMBER_CHANGES | {
     "skipped_rows": "Skipped rows that are not part of the table",
     "unmatched": "Some rows are in only one of the joined files",
     "id_spellings": "Matched ids that differ only in their capitals",

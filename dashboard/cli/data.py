@@ -39,6 +39,7 @@ FLAGS: dict[str, tuple[str, str | tuple[str, ...], str]] = {
     "sheet": ("--sheet", "NAME", "The sheet of a workbook, or 'all'."),
     "samples_in": ("--samples-in", ("rows", "columns"), "Which way round the table is."),
     "decimal": ("--decimal", ("point", "comma"), "The decimal mark."),
+    "brackets": ("--brackets", ("negative", "flag"), "What (1.3) and 1.3- mean."),
     "date_order": ("--date-order", ("day-first", "month-first"), "How to read 01/02/2024."),
     "unreadable": ("--unreadable", ("missing", "text"), "For a stray cell among numbers, or its column."),
     "gene_names": ("--gene-names", ("current", "as-is"), "Whether to rename genes to current symbols."),

@@ -24,6 +24,8 @@ _MOST_BUTTONS = 6
 _WORDS = {
     ("decimal", "point"): "Decimal point: 1,234.5",
     ("decimal", "comma"): "Decimal comma: 1.234,5",
+    ("brackets", "negative"): "Negative numbers",
+    ("brackets", "flag"): "Positive numbers, flagged",
     ("blank_outcome", "no-event"): "No event",
     ("blank_outcome", "unknown"): "Not known",
     ("sheet", "all"): "All of them together",

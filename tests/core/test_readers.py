@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import re
 import tempfile
 import zipfile
 from contextlib import suppress
@@ -143,13 +144,15 @@ def test_codes_for_missing_are_told_from_real_values():
     [
         (["1.234", "876"] * 15, "decimal", {"point": 1.234, "comma": 1234}),
         (["1,234", "876"] * 15, "decimal", {"point": 1234, "comma": 1.234}),
+        (["(4.9)", *range(N - 1)], "brackets", {"negative": -4.9, "flag": 4.9}),
+        ([f"{x}.5-" for x in range(N)], "brackets", {"negative": -0.5, "flag": 0.5}),
         (["see notes", *range(N - 1)], "unreadable", {"missing": np.nan, "text": "see notes"}),
     ],
 )
 @pytest.mark.parametrize("save", [csv, lambda table: workbook({"data": table})], ids=["csv", "xlsx"])
 def test_an_ambiguous_cell_is_asked_about(cells, option, answers, save):
     file = save(patients(count=cells).drop(columns=["CRP", "lactate"]))
-    with pytest.raises(Question, match=cells[0]) as asked:
+    with pytest.raises(Question, match=re.escape(cells[0])) as asked:
         load(file)
     assert (asked.value.option, set(asked.value.choices)) == (option, set(answers))
     for answer, value in answers.items():
@@ -157,8 +160,26 @@ def test_an_ambiguous_cell_is_asked_about(cells, option, answers, save):
 
 
 def test_a_column_of_numbers_is_never_lost_in_silence():
-    cohort = opened(patients(BE=[f"({x})" if i % 3 else x for i, x in enumerate(measured(3))]))
+    cohort = opened(patients(BE=[f"about {x}" if i % 3 else x for i, x in enumerate(measured(3))]))
     assert "BE" in logged(cohort, "kept_as_text")
+
+
+@pytest.mark.parametrize(
+    ("form", "sign", "encoding"),
+    [
+        ("\u2212{}", -1, "utf-8"),
+        ("≥{}", 1, "utf-8"),
+        ("{} µg/L", 1, "utf-8"),
+        ("{}†", 1, "utf-8"),
+        ("\u2212{}", -1, "utf-16"),
+        ("–{}", -1, "cp1252"),
+        ("{}†", 1, "cp1252"),
+    ],
+)
+def test_a_column_full_of_symbols_keeps_its_values(form, sign, encoding):
+    text = patients(BE=[form.format(x) for x in measured(3)]).to_csv(index=False)
+    cohort = load(Upload("t.csv", text.encode(encoding)))
+    np.testing.assert_array_equal(cohort.table["BE"], sign * measured(3))
 
 
 @pytest.mark.parametrize(

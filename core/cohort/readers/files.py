@@ -19,6 +19,7 @@ MOST_BYTES = 2 * 2**30
 MOST_CELLS = 250_000_000
 MOST_COLUMNS = 1_000_000
 HEAD = 4 * 2**20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,10 @@ class File:
     def text(self) -> IO[str]:
         head = self.head()
         whole_lines = head if len(head) < HEAD else head[: head.rfind(b"\n")]
+        # With one byte to judge, the first encoding that decodes wins. The library's test for prose takes a
+        # column of minus signs or units in UTF-8 for Windows-1252.
         match = charset_normalizer.from_bytes(
-            whole_lines, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
+            whole_lines, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
         ).best()
         if match is None or "\0" in str(match):
             raise UserError(f"{self.name} is not a table: it holds binary data. Save it as CSV or Excel.")

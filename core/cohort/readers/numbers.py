@@ -22,6 +22,7 @@ _CELL = re.compile(
     r"(?: ?(?P<flag>[*†+↑↓]+|[HLT]|\([HL]\))| ?(?P<unit>%|°[CF]|[^\W\d]+/\w+|y|yrs?|years?|kg|cm|mmHg|bpm))?",
     re.ASCII,
 )
+_BRACKETED = re.compile(r"\( ?([.,]?\d.*?) ?\)|([.,]?\d.*?) ?-")
 _FORMS = {
     "point": (
         re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d\d)*([,' ]\d{3})+)(\.\d*)?"),
@@ -36,10 +37,11 @@ _BELOW = re.compile(
     rf"(<|below|under) ?{_LIMIT}|bl[oq]?[dq]|b[dq]l|oor ?<|undetect(able|ed)|not detect(able|ed)"
 )
 _ABOVE = re.compile(rf"(>|above|over) ?{_LIMIT}|alq|oor ?>")
-_MESSAGES = {
+NUMBER_CHANGES = {
     "detection_limits": "Read values beyond a detection limit as that limit",
     "missing_marks": "Read marks for no value as missing",
     "number_format": "Read numbers with a decimal comma or grouped thousands",
+    "negatives": "Read numbers in brackets or with a minus after them as negative",
     "units": "Dropped flags and units typed beside numbers",
     "unreadable": "Read cells that are not numbers as missing",
     "kept_as_text": "Kept as text, because some cells are not numbers or have other units",
@@ -73,7 +75,7 @@ class NumberReader:
         return [
             Change(
                 code=code,
-                message=f"{_MESSAGES[code]}: {listed(f'{name} ({cell!r})' for name, cell in found.items())}.",
+                message=f"{NUMBER_CHANGES[code]}: {listed(f'{name} ({cell!r})' for name, cell in found.items())}.",
                 columns=tuple(found),
             )
             for code, found in self._seen.items()
@@ -87,6 +89,7 @@ class NumberReader:
         beyond = {cell: -1 for cell in cells if _BELOW.fullmatch(cell.casefold())}
         beyond |= {cell: 1 for cell in cells if _ABOVE.fullmatch(cell.casefold())}
         parts = {cell: match for cell in cells if (match := _parts(cell))}
+        parts |= self._bracketed(name, [cell for cell in cells if cell not in parts], len(parts))
         units = Counter((match["unit"] or "").casefold() for match in parts.values() if match["unit"])
         unit = units.most_common(1)[0][0] if units else ""
         parts = {cell: match for cell, match in parts.items() if (match["unit"] or unit).casefold() == unit}
@@ -112,11 +115,34 @@ class NumberReader:
                 self.note(code, name, examples[0])
         return typed.map(values).to_numpy(dtype=np.float64, na_value=np.nan)
 
+    def _bracketed(self, name: str, others: list[str], numbers: int) -> dict[str, re.Match[str]]:
+        """Accounts write -1.3 as (1.3) or 1.3-, and laboratories flag a doubtful or low 1.3 in those ways."""
+        negative = self.options.brackets == "negative"
+        found = {
+            cell: match
+            for cell in others
+            if (inner := _BRACKETED.fullmatch(cell.translate(_TYPOGRAPHY)))
+            and (match := _parts("-" * negative + (inner[1] or inner[2])))
+        }
+        numbers += len(found)
+        if not found or not self._is_measured(name, numbers) or len(others) - len(found) > numbers:
+            return {}
+        example = next(iter(found))
+        if self.options.brackets is None:
+            message = f"{name} holds numbers such as {example!r}. Are they negative, or only flagged?"
+            raise Question(message, option="brackets", choices=["negative", "flag"])
+        self.note("negatives" if negative else "units", name, example)
+        return found
+
+    def _is_measured(self, name: str, numbers: int) -> bool:
+        """Whether a column with this many different numbers is worth a question."""
+        return numbers > 3 and name not in self.options.exclude and not v.means(name, v.BOOKKEEPING)
+
     def _strays_are_missing(
         self, name: str, counts: Counter[str], numbers: int, cells: list[str], strays: list[str]
     ) -> bool:
         share = sum(map(counts.__getitem__, strays)) / sum(map(counts.__getitem__, cells))
-        if numbers <= 3 or name in self.options.exclude or v.means(name, v.BOOKKEEPING):
+        if not self._is_measured(name, numbers):
             return False
         choice = "text" if share >= 0.5 else self.options.unreadable or ("text" if share > 0.25 else None)
         if choice is None:
