@@ -82,7 +82,12 @@ class Cohort:
         part = self.table[list(columns)]
         kinds = part.dtypes
         if text := [kind for kind in kinds.unique() if not pd.api.types.is_numeric_dtype(kind)]:
-            raise UserError(f"{listed(kinds.index[kinds.isin(text)])} holds text, where numbers are needed.")
+            names = kinds.index[kinds.isin(text)]
+            cells = part[names[0]].dropna().astype("str")
+            example = "".join(
+                f" such as {cell!r}" for cell in cells[pd.to_numeric(cells, "coerce").isna()][:1]
+            )
+            raise UserError(f"{listed(names)} holds text{example}, where numbers are needed.")
         return part.to_numpy(dtype=np.float64, na_value=np.nan)
 
     def labels(self, column: str) -> pd.Series:

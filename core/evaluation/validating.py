@@ -58,10 +58,10 @@ def summarise_validation(scorings: Sequence[Scoring], *, by_study: bool = True) 
         for name, rows in groups.items():
             training = rows & scoring.training
             scores = (scoring.scores if training.sum() == rows.sum() else wholes[-1]).within(rows)
-            unscored = rows & ~training & ~repeated & np.isnan(scoring.total)
+            unscored = rows & ~training & ~repeated & (np.isnan(scoring.total) | scoring.unmeasured[0])
             counts = (int(left.sum()) for left in (training, rows & repeated, unscored))
             parts.append(Part(name, scores.but(name=name), *counts))
-        notes += [*scoring.notes, *scoring.outcome_notes]
+        notes += [*scoring.notes, *scoring.unmeasured[1], *scoring.outcome_notes]
         if filled := int((wholes[-1].used & scoring.missing.any(axis=1)).sum()):
             notes.append(f"In {cohort.name}, missing cells were filled for {filled:,} of the patients.")
     aurocs = [part.auroc for part in parts if part.external and part.auroc]

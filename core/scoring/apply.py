@@ -17,6 +17,7 @@ from markerscope.core.scoring.options import ScoringOptions
 from markerscope.core.scoring.reading import Readings, read_markers
 from markerscope.core.scoring.sites import Reference, place
 from markerscope.core.scoring.training import sampled_again, seen_in_training
+from markerscope.core.scoring.unmeasured import unmeasured
 from markerscope.core.signature import Signature
 
 
@@ -71,10 +72,16 @@ class Scoring:
         basis: Basis = "apparent" if (self.training & ~self.cohort.controls).any() else "external"
         return Scores(self.signature.name, self.cohort, values, basis, prevalence=prevalence)
 
+    @cached_property
+    def unmeasured(self) -> tuple[Mask, tuple[str, ...]]:
+        """The new patients whose whole study lacks a marker, and why they can't judge the signature."""
+        new = self.cohort.counted & ~self.training
+        return unmeasured(self.signature.markers, self.cohort, self.readings.values, new)
+
     @property
     def external(self) -> Scores:
-        """The scores of patients that the signature has never seen."""
-        return self.scores.within(~self.training).but(basis="external")
+        """The scores of patients that the signature has never seen, in studies that have its markers."""
+        return self.scores.within(~self.training & ~self.unmeasured[0]).but(basis="external")
 
     @property
     def outcome_notes(self) -> tuple[str, ...]:
@@ -91,11 +98,14 @@ class Scoring:
 
     def for_judging(self) -> tuple[Scores, tuple[str, ...]]:
         """The scores with training patients left out, unless all are, and what a reader should be told."""
-        scores, external, notes = self.scores, self.external, (*self.notes, *self.outcome_notes)
-        if scores.basis == "external" or not external.n:
+        scores, external = self.scores, self.external
+        notes = (*self.notes, *self.unmeasured[1], *self.outcome_notes)
+        if scores.basis == "external":
+            return external, notes
+        if not external.n:
             return scores, notes
-        left_out = f"{scores.n - external.n:,} patients were in its training data, and are left out."
-        return external, (*notes, left_out)
+        seen = scores.within(self.training).n
+        return external, (*notes, f"{seen:,} patients were in its training data, and are left out.")
 
 
 def weighted_total(signature: Signature, standard: Floats) -> Floats:

@@ -97,9 +97,11 @@ def place(
             return place(signature, cohort, values, options.but(site=reference.study), None, checked=checked)
         moved, notes = _by_reference(signature, harmoniser, values, reference, options)
     elif harmoniser:
-        moved, notes, by_itself = _by_study(signature, harmoniser, values, cohort, options.site, checked)
+        moved, notes, by_itself = _each_on_its_own(
+            signature, harmoniser, values, cohort, options.site, checked
+        )
     else:
-        for name, rows in _groups(cohort, cohort.studies, checked):
+        for name, rows in by_study(cohort, cohort.studies, checked):
             _refuse(signature, name, values[rows], off_scale(signature.terms, values[rows]))
         standard = _standard(signature, _logged(signature, values))
         return Placed(standard, beyond_range(signature.terms, values), True, ())
@@ -126,7 +128,7 @@ def _unit_factors(signature: Signature, values: Floats) -> Floats:
     return np.array([ratio or 1.0 for ratio in ratios])
 
 
-def _by_study(
+def _each_on_its_own(
     signature: Signature,
     harmoniser: Harmoniser,
     values: Floats,
@@ -145,7 +147,7 @@ def _by_study(
         studies=None if studies is None else studies[rows],
         controls=cohort.controls[rows],
     )
-    for name, part in _groups(cohort, studies, checked):
+    for name, part in by_study(cohort, studies, checked):
         if anchors.get(name) == "training":
             centre = np.abs(percentiles(_standard(signature, moved[part]))[1])
             limit = _USUAL_SDS + WILD * (part.sum() < REFERENCE_PATIENTS)
@@ -199,7 +201,8 @@ def _by_reference(
     return moved, (f"Values were harmonised on {len(own):,} reference samples from {source}.",)
 
 
-def _groups(cohort: Cohort, studies: np.ndarray | None, rows: Mask) -> list[tuple[str, Mask]]:
+def by_study(cohort: Cohort, studies: np.ndarray | None, rows: Mask) -> list[tuple[str, Mask]]:
+    """Each study's name, and which of `rows` are its own."""
     if studies is None:
         return [(cohort.name, rows)]
     return [(name, (studies == name) & rows) for name in dict.fromkeys(studies)]

@@ -7,7 +7,7 @@ from markerscope.core.evaluation.delong import auc
 from markerscope.core.evaluation.patient import assess
 from markerscope.core.evaluation.validating import validate
 from markerscope.core.figures.validation import validation_forest, validation_roc
-from markerscope.core.scoring import OtherScale, score
+from markerscope.core.scoring import MissingMarkers, OtherScale, apply_signature, score
 from markerscope.core.scoring.describe import describe
 from markerscope.data_samples.cohorts import open_cohort
 from markerscope.data_samples.published import PUBLISHED
@@ -35,6 +35,25 @@ def test_each_cohort_all_together_and_the_summary(signature):
     assert [(one["cohort"], one["name"]) for one in result["comparisons"]] == [
         (c.name, "SOFA") for c in cohorts
     ]
+
+
+def test_a_marker_with_an_empty_column_is_refused_and_not_filled(signature):
+    empty = changed(laboratory(60, seed=1), sodium=np.nan)
+    for judge in lambda: validate(signature, empty), apply_signature(signature, empty).for_judging:
+        with pytest.raises(MissingMarkers, match="no value of sodium"):
+            judge()
+
+
+def test_a_study_that_lacks_a_marker_is_named_and_left_out(signature):
+    whole = changed(laboratory(60, seed=1), site="north")
+    both = stacked(whole, changed(laboratory(50, seed=2), site="south", sodium=np.nan))
+    both = both.but(roles=both.roles.but(study="site"))
+    result = validate(signature, both)
+    assert result.to_dict()["pooled"]["auc"] == validate(signature, whole).to_dict()["pooled"]["auc"]
+    assert [part.unscored for part in result.parts] == [0, 50]
+    scores, notes = apply_signature(signature, both).for_judging()
+    assert scores.n == 60
+    assert "south has no value of sodium, so its patients are left out." in set(notes) & set(result.notes)
 
 
 def test_one_cohort_is_its_own_summary(signature):

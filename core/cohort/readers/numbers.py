@@ -72,14 +72,13 @@ class NumberReader:
         self._seen[code].setdefault(column, example)
 
     def changes(self) -> list[Change]:
-        return [
-            Change(
-                code=code,
-                message=f"{NUMBER_CHANGES[code]}: {listed(f'{name} ({cell!r})' for name, cell in found.items())}.",
-                columns=tuple(found),
+        log = []
+        for code, found in self._seen.items():
+            examples = listed(f"{name} ({cell!r})" for name, cell in found.items())
+            log.append(
+                Change(code=code, message=f"{NUMBER_CHANGES[code]}: {examples}.", columns=tuple(found))
             )
-            for code, found in self._seen.items()
-        ]
+        return log
 
     def read(self, name: str, typed: pd.Series) -> Floats | None:
         """The column as numbers, or None if it is text."""
