@@ -141,13 +141,14 @@ def map_assay(
             f"These readings {'fall' if falls else 'rise'} as the first assay's rise (r = {r.mean():.2f}), "
             "which is the opposite of what was declared. Check the direction, and the sample ids."
         )
-    sign = -1 if falls else 1
+    # A weak correlation can't be trusted for its sign.
+    signs = np.where(np.abs(r) >= _WEAK, np.sign(r), -1 if falls else 1)
     terms, lines, held_out = [], [], np.empty(raw.shape)
     for j, (x, z, rows) in enumerate(_by_marker(pairs, known)):
-        slope = sign * z[rows].std() / x[rows].std()
+        slope = signs[j] * z[rows].std() / x[rows].std()
         intercept = z[rows].mean() - slope * x[rows].mean()
         held_out[:, j] = intercept + slope * x
-        held_out[rows, j] = _left_out(x[rows], z[rows], sign)
+        held_out[rows, j] = _left_out(x[rows], z[rows], signs[j])
         term = signature.terms[j]
         terms.append(with_range(_mapped(term, pairs.names[j], slope, intercept, offset), raw[:, j], pairs.y))
         lines.append((slope * term.scale, intercept * term.scale + term.center))
@@ -161,7 +162,10 @@ def map_assay(
         table["Replicate SD"] = pairs.replicate_sd
     notes = [*scoring.notes, *pairs.notes, *["A lower reading means more of the marker."] * falls]
     notes += [f"The lines are fitted to ln(reading + {offset:g})."] if offset else []
-    if (weak := sign * r < _WEAK).any():
+    if (against := (signs < 0) != falls).any():
+        names = listed(table["Marker"][against])
+        notes.append(f"Unlike the others, a {'higher' if falls else 'lower'} reading of {names} means more.")
+    if (weak := np.abs(r) < _WEAK).any():
         notes.append(f"The assays agree poorly on {listed(table['Marker'][weak])}, which adds noise.")
     note = f"Transferred to {pairs.assay} on {both.sum():,} paired samples. {signature.origin.note}".strip()
     moved = signature.but(
@@ -189,7 +193,7 @@ def _correlations(pairs: Pairs, known: np.ndarray) -> Floats:
     return np.array([correlation(x[rows], z[rows]) for x, z, rows in _by_marker(pairs, known)])
 
 
-def _left_out(x: Floats, z: Floats, sign: int) -> Floats:
+def _left_out(x: Floats, z: Floats, sign: float) -> Floats:
     """Each sample's `z` from the line through all the others."""
     n, dx, dz = len(x), x - x.mean(), z - z.mean()
     x_squares, z_squares = (np.maximum(d @ d - d**2 * n / (n - 1), 0) for d in (dx, dz))

@@ -32,6 +32,13 @@ def paired(reading, seed=1, noise=0.0):
     )
 
 
+def test_one_marker_may_read_the_other_way(signature):
+    both = paired(lambda x: 30 - 2 * x if x.name == "m1" else 5 * x + 2)
+    result = transfer(signature, both)
+    assert score(result.signature, both).values == pytest.approx(score(signature, both).values, abs=1e-3)
+    assert "Unlike the others, a lower reading of m1 means more." in result.notes
+
+
 def test_agreement_matches_scipy_and_scikit_learn():
     rng = np.random.default_rng(0)
     first = rng.normal(size=50)
