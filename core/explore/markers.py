@@ -86,7 +86,7 @@ def summarise(table: pd.DataFrame, cohort: Cohort) -> str:
     if not tested:
         return "No marker can be tested: none varies and has values under both outcomes."
     within = " within studies" if several_studies(cohort) else ""
-    between = f"by {cohort.roles.outcome}{within}"
+    between = f"by outcome{within}"
     rate = f"a {FALSE_DISCOVERY_RATE:.0%} false discovery rate"
     if found.empty:
         if tested == 1:
