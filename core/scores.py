@@ -41,7 +41,7 @@ class Scores:
     def from_column(cls, cohort: Cohort, column: str, *, direction: Direction | None = None) -> "Scores":
         """A column as a score. Unless told, a comparator keeps its direction; others are higher-is-worse."""
         direction = direction or cohort.roles.comparators.get(column, "higher")
-        return cls(column, cohort, cohort.matrix([column])[:, 0], "column", direction)
+        return cls(column, cohort, cohort.as_measured(column).to_numpy(), "column", direction)
 
     def __repr__(self) -> str:
         return f"<Scores {self.name!r}: {self.n} patients, {BASIS_WORDS[self.basis]}>"

@@ -8,6 +8,7 @@ from markerscope.core.cohort import vocabulary as v
 from markerscope.core.cohort.draft import Draft, as_text, numeric_columns
 from markerscope.core.cohort.expression import tidy_expression
 from markerscope.core.cohort.joining import find_link, join, keys
+from markerscope.core.cohort.limits import keep_limits, settle_limits
 from markerscope.core.cohort.options import ReadOptions
 from markerscope.core.cohort.orientation import is_matrix, lead_with_names, spread_results, turn
 from markerscope.core.cohort.pooling import pool
@@ -27,12 +28,14 @@ def assemble(drafts: list[Draft], options: ReadOptions) -> Draft:
     matrices = [draft for draft in drafts if is_matrix(draft, [d for d in drafts if d is not draft], options)]
     for draft in drafts:
         heading, own = turn(draft) if draft in matrices else ("", None)
+        sides = settle_limits(draft)
         draft.measured = draft.measured or _probe_columns(draft, platforms)
         if draft.measured is not None or not matrices:
             platform = _platform_for(draft, platforms)
             tidy_expression(draft, options, heading=heading, platform=own if platform is None else platform)
+        keep_limits(draft, sides)
     assays = [draft for draft in drafts if draft in matrices or draft.measured is not None]
-    parts = _joined(assays, [draft for draft in drafts if draft not in assays])
+    parts = _joined(assays, [draft for draft in drafts if draft not in assays], options)
     for part in parts:
         if part.kind == "series":
             raise UserError(
@@ -88,7 +91,7 @@ def _platform_for(draft: Draft, platforms: list[Draft]) -> pd.Series | None:
     return mappings[max(mappings)] if any(mappings) else None
 
 
-def _joined(assays: list[Draft], tables: list[Draft]) -> list[Draft]:
+def _joined(assays: list[Draft], tables: list[Draft], options: ReadOptions) -> list[Draft]:
     """Each assay with its sample sheet, then any other table with the part whose samples it describes."""
     parts: list[Draft] = []
     sheets: list[Draft | None] = []
@@ -96,15 +99,15 @@ def _joined(assays: list[Draft], tables: list[Draft]) -> list[Draft]:
         sheet = _sheet_for(assay, tables)
         twins = [i for i, used in enumerate(sheets) if used is sheet and find_link(assay, parts[i]).shared]
         if twins and _differ(assay, parts[twins[0]]):
-            parts[twins[0]] = join(parts[twins[0]], assay, find_link(parts[twins[0]], assay))
+            parts[twins[0]] = join(parts[twins[0]], assay, options)
         elif twins and sheet:
             raise UserError(f"{assay.name} and {parts[twins[0]].name} measure the same samples. Open one.")
         else:
-            parts.append(join(assay, sheet, find_link(assay, sheet)) if sheet else assay)
+            parts.append(join(assay, sheet, options) if sheet else assay)
             sheets.append(sheet)
     for table in tables:
         if table not in sheets:
-            _attach(table, parts)
+            _attach(table, parts, options)
     return parts
 
 
@@ -122,7 +125,7 @@ def _sheet_for(assay: Draft, tables: list[Draft]) -> Draft | None:
     return best
 
 
-def _attach(table: Draft, parts: list[Draft]) -> None:
+def _attach(table: Draft, parts: list[Draft], options: ReadOptions) -> None:
     for place, part in enumerate(parts):
         if _differ(part, table) and (link := find_link(part, table)).shared:
             # The rows that are kept are those with the measurements.
@@ -134,7 +137,7 @@ def _attach(table: Draft, parts: list[Draft]) -> None:
                 )
             )
             left, right = (draft for draft, _ in sides)
-            parts[place] = join(left, right, find_link(left, right))
+            parts[place] = join(left, right, options)
             return
     parts.append(table)
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from markerscope.core.cohort.clock import natural
 from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.cohort.dates import sample_dates
 from markerscope.core.cohort.derived import sources_of_outcome
 from markerscope.core.cohort.draft import counted
 from markerscope.core.cohort.findings import (
@@ -23,6 +24,7 @@ from markerscope.core.cohort.findings import (
 from markerscope.core.cohort.giveaways import chance_of_auc, find_giveaways
 from markerscope.core.cohort.missingness import analysed_columns, missing_by_outcome
 from markerscope.core.cohort.remedies import patient_column, with_remedies
+from markerscope.core.cohort.timepoints import time_points
 from markerscope.core.errors import listed
 from markerscope.core.evaluation.delong import auc
 from markerscope.core.explore.group_tests import chi_square
@@ -31,6 +33,7 @@ __all__ = ["Finding", "check", "with_remedies"]
 
 _BATCH = re.compile(r"(?<![a-z])(batch|plate|site|cent(re|er)|hospital|platform|run)([ _.]?(id|no|number))?$")
 _FEWEST_EVENTS, _FEW_EVENTS = 10, 30
+_FEW_TIMES = 5
 
 
 def check(cohort: Cohort) -> list[Finding]:
@@ -78,8 +81,12 @@ def _repeats(cohort: Cohort) -> Iterator[Finding]:
 
 def how_counted(cohort: Cohort) -> str:
     """What `Cohort.counted` did with repeat samples."""
-    which = "earliest" if cohort.roles.time else "first"
-    rule = f"Each patient stays in one fold and counts once, by their {which} sample."
+    which = "first row in the file"
+    if time := cohort.roles.time:
+        points = time_points(cohort)
+        named = len(points) <= _FEW_TIMES and not sample_dates(cohort.table[[time]])  # dates can identify
+        which = f"earliest {time}" + f" (in the order {listed(points)})" * named
+    rule = f"Each patient stays in one fold and counts once, by their {which}."
     if not (both := int((pd.Series(cohort.y).groupby(cohort.patients).nunique() > 1).sum())):
         return rule
     changing = f"The outcome differs between the samples of {both:,}"

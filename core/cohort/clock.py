@@ -1,6 +1,7 @@
 """The order of time points that are typed as text."""
 
 import re
+from collections.abc import Iterable
 
 _NUMBER = re.compile(r"(?:(?<![^\W\d])-|(?<=^d)-|(?<=day)-)?\d+(?:\.\d+)?")
 _HOURS = {
@@ -11,8 +12,14 @@ _HOURS = {
     "m|mo|months?": 730,
     "y|yrs?|years?": 8766,
 }
-_START = re.compile(r"baseline|screening|admission|enrol+ment|\bpre")
-_END = re.compile(r"\b(post|after|discharge|follow|final|end\b|last\b|death|recovery|convalescen)")
+_START, _NUMBERED, _UNKNOWN, _END = range(4)
+_STAGES = {
+    r"baseline|screening|enrol+ment": _START,
+    r"discharge|\b(post|after|follow|final|death|recovery|convalescen|exit|(end|last|eo[ts]|late)\b)": _END,
+    r"(?<!re)(?<!re-)admission|\b(pre|before|arrival|triage|inclusion|randomi)": _START,
+    r"\b(initial|first|early|acute|ed|er|bl)\b": _START,
+}
+"""The first that fits a label decides, so that pre-discharge is late."""
 
 
 def natural(label: str) -> str:
@@ -26,9 +33,15 @@ def time_position(label: str) -> tuple[int, float, str]:
     padded = natural(text)
     number = _NUMBER.search(re.sub(r"_arm_\d+$", "", text))  # REDCap ends its events with the arm
     if number is None:
-        return (0 if _START.search(text) else 3 if _END.search(text) else 1), 0, padded
+        stages = (stage for words, stage in _STAGES.items() if re.search(words, text.replace("_", " ")))
+        return next(stages, _UNKNOWN), 0, padded
     beside = re.findall(r"[^\W\d_]+", text[number.end() :])[:1] + re.findall(
         r"[^\W\d_]+", text[: number.start()]
     )
     hours = (size for word in beside for unit, size in _HOURS.items() if re.fullmatch(unit, word))
-    return 2, float(number[0]) * next(hours, 1), padded
+    return _NUMBERED, float(number[0]) * next(hours, 1), padded
+
+
+def has_known_start(labels: Iterable[str]) -> bool:
+    """Whether the labels show which of them is the earliest."""
+    return sorted(time_position(label)[0] for label in labels)[:2] != [_UNKNOWN, _UNKNOWN]

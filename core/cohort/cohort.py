@@ -18,6 +18,8 @@ from markerscope.core.cohort.roles import Roles
 from markerscope.core.errors import UserError, listed
 from markerscope.core.stored import Frozen
 
+LOGGED = "log2"
+"""The code of the import log's line for markers that became log2(x + 1)."""
 _HASH_BLOCK = 512
 
 
@@ -27,6 +29,8 @@ class Change(Frozen):
     code: str
     message: str
     columns: tuple[str, ...] = ()
+    limits: tuple[tuple[str, str, float], ...] = ()
+    """For cells such as >4 that were read as 4: their column, side and number."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,6 +93,13 @@ class Cohort:
             )
             raise UserError(f"{listed(names)} holds text{example}, where numbers are needed.")
         return part.to_numpy(dtype=np.float64, na_value=np.nan)
+
+    def as_measured(self, column: str) -> pd.Series:
+        """A numeric column in the file's units, in which people give cut-offs, even if import logged it."""
+        values = pd.Series(self.matrix([column])[:, 0], self.table.index)
+        if any(line.code == LOGGED and column in line.columns for line in self.log):
+            return (np.exp2(values) - 1).map(lambda value: float(f"{value:.11g}"))
+        return values
 
     def labels(self, column: str) -> pd.Series:
         """A column as text, with whole numbers written as such."""

@@ -13,6 +13,7 @@ from markerscope.core.cohort.steps import Filter
 from markerscope.core.errors import UserError, listed
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_OPEN_SIDE = {">": ">", "<=": ">", "<": "<", ">=": "<"}
 _DATE = r"\d{4}-\d\d-\d\d"
 
 
@@ -27,8 +28,22 @@ def passing(cohort: Cohort, condition: Filter) -> Mask:
             cohort.labels(column).isin(spelt(cohort, column, wanted)).to_numpy() == (test == "in")
         )
     values, limits = _comparable(cohort, column, wanted)
+    _refuse_at_limit(cohort, column, test, limits)
     passed = values.between(*sorted(limits)) if test == "between" else _ORDERINGS[test](values, limits[0])
     return present & passed.to_numpy()
+
+
+def _refuse_at_limit(cohort: Cohort, column: str, test: str, wanted: list) -> None:
+    """A cell typed as >4 was read as 4, and would fail a test for above 4."""
+    ends = zip("<>", sorted(wanted), strict=True) if test == "between" else [(_OPEN_SIDE[test], wanted[0])]
+    typed = {limit for line in cohort.log for limit in line.limits}
+    for side, number in ends:
+        if (column, side, number) in typed:
+            limit, safe = shown(number), "at least, or below," if side == ">" else "at most, or above,"
+            raise UserError(
+                f"Cells of {column} typed as {side}{limit} were read as {limit}, so this test would put them "
+                f"on the wrong side. Test for {safe} {limit}."
+            )
 
 
 def described(condition: Filter) -> str:
@@ -45,13 +60,13 @@ def shown(value: str | float) -> str:
 
 
 def spelt(cohort: Cohort, column: str, wanted: Sequence[str | float]) -> list[str]:
-    """The column's own spelling of each value. One that it lacks is refused, since it is likely a slip."""
+    """The column's own spellings of each value. One that it lacks is refused, since it is likely a slip."""
     known = levels(cohort, column)
     if pd.api.types.is_numeric_dtype(cohort.table[column]):
         wanted = [_number(column, value) for value in wanted]
     found = []
     for text in map(shown, wanted):
-        matches = [text] if text in known else [v for v in known if v.casefold() == text.strip().casefold()]
+        matches = [value for value in known if value.strip().casefold() == text.strip().casefold()]
         if not matches:
             raise UserError(
                 f"{column} has no value {text!r}. Its values are {listed(known, 12) or 'all missing'}."
@@ -70,7 +85,7 @@ def is_ordered(values: pd.Series) -> bool:
 def _comparable(cohort: Cohort, column: str, wanted: Sequence[str | float]) -> tuple[pd.Series, list]:
     values = cohort.table[column]
     if pd.api.types.is_numeric_dtype(values):
-        return values, [_number(column, value) for value in wanted]
+        return cohort.as_measured(column), [_number(column, value) for value in wanted]
     if is_ordered(values):
         grades = values.cat.categories.astype("str").tolist()
         named = [text if text in grades else spelt(cohort, column, [text])[0] for text in map(shown, wanted)]

@@ -1,12 +1,48 @@
-"""Puts typed dates in a form that sorts by time."""
+"""Puts typed dates and time points in a form that sorts by time."""
 
 import pandas as pd
 
-from markerscope.core.cohort.draft import Draft
+from markerscope.core.cohort import vocabulary as v
+from markerscope.core.cohort.clock import has_known_start, time_position
+from markerscope.core.cohort.draft import Draft, text_columns
 from markerscope.core.errors import Question, UserError
 
 _NUMERIC = r"\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b"
-_NAMED = r"(?i).*\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d|\d\d[a-z]{3}\d{4}"
+_MONTH = (
+    r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    r"|(nov|dec)(ember)?"
+).replace("(", "(?:")
+_NAMED = rf"(?i).*\b(?:{_MONTH})\b.*\d|\d\d[a-z]{{3}}\d{{4}}"
+_ISO = r"\d{4}-\d\d-\d\d"
+
+
+def sample_dates(table: pd.DataFrame) -> list[str]:
+    """The columns that hold dates, whatever their names, but for those of birth and of later events."""
+    texts = text_columns(table)[:200]
+    later = v.Names(texts).like(v.LATER, r"\b(dob|birth)")
+    return [
+        name for name in texts if name not in later and _are_dates(table[name].dropna()[:20].astype("str"))
+    ]
+
+
+def _are_dates(cells: pd.Series) -> bool:
+    if cells.empty or not cells.str.match(f"{_NAMED}|{_NUMERIC}|{_ISO}").all():
+        return False
+    return any(_read(cells, day_first=first).notna().all() for first in (True, False))
+
+
+def with_start(draft: Draft, column: str, first: str | None) -> None:
+    """Put time points such as ICU and Ward in order, asking for the earliest if they don't show it."""
+    labels = draft.table[column]
+    if labels.dtype == "float64" or (labels.dtype == "category" and labels.cat.ordered and not first):
+        return
+    order = sorted(labels.dropna().astype("str").unique(), key=time_position)
+    if first not in order and (first or not has_known_start(order)):
+        raise Question(f"Which {column} comes first?", option="first_time", choices=order)
+    if first:
+        draft.table[column] = pd.Categorical(
+            labels.astype("str"), [*dict.fromkeys([first, *order])], ordered=True
+        )
 
 
 def in_iso(draft: Draft, column: str, patient: str, order: str | None) -> None:

@@ -11,6 +11,7 @@ from markerscope.core.arrays import Floats, Ints, Mask
 from markerscope.core.cohort.cohort import Change, Cohort
 from markerscope.core.cohort.conditions import described, passing, shown, spelt
 from markerscope.core.cohort.editing import free_name, with_column, without_roles
+from markerscope.core.cohort.readers.marks import NOT_KNOWN
 from markerscope.core.cohort.steps import Filter, OutcomeFromGrades, OutcomeFromSofa, OutcomeFromThreshold
 from markerscope.core.errors import UserError, listed
 
@@ -25,7 +26,8 @@ _DAILY_SOFA = re.compile(
 def from_grades(cohort: Cohort, step: OutcomeFromGrades) -> tuple[Cohort, str]:
     condition = Filter(column=step.column, values=step.events)
     event, grades = passing(cohort, condition), cohort.labels(step.column)
-    known = grades.notna() & ~grades.isin(spelt(cohort, step.column, step.unknown))
+    unknown = grades.str.casefold().isin(NOT_KNOWN - {"none"}) & ~event
+    known = grades.notna() & ~unknown & ~grades.isin(spelt(cohort, step.column, step.unknown))
     return _made(cohort, step.name, event, known.to_numpy(), described(condition), [step.column])
 
 

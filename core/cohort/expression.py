@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from markerscope.core.cohort import vocabulary as v
-from markerscope.core.cohort.draft import Draft, counted, numeric_columns
+from markerscope.core.cohort.cohort import LOGGED
+from markerscope.core.cohort.draft import Draft, counted
 from markerscope.core.cohort.options import ReadOptions
 from markerscope.core.cohort.probes import combine, genes_of_probes
 from markerscope.core.errors import UserError, listed
@@ -64,8 +65,7 @@ def tidy_expression(
     draft.table = pd.concat([rest, block], axis=1)
     draft.genes = block.columns.tolist()
     draft.measured = draft.genes if assay else None
-    if logged and not assay and len(numeric_columns(rest)):
-        draft.log = [line.but(columns=draft.genes) if line.code == "log2" else line for line in draft.log]
+    draft.log = [line.but(columns=draft.genes) if line.code == LOGGED else line for line in draft.log]
 
 
 def _symbols(draft: Draft, names: list[str], heading: str, options: ReadOptions) -> dict[str, str]:
@@ -167,5 +167,5 @@ def _log(draft: Draft, values: np.ndarray) -> np.ndarray:
     message = f"Put the {'counts' if counts else 'intensities'} on a log scale, as log2(x + 1)."
     message += f" Took {counted(negative, 'negative value')} as 0." * bool(negative)
     message += " Samples are not yet scaled to one depth: choose how under Harmonise." * counts
-    draft.note("log2", message)
+    draft.note(LOGGED, message)
     return np.log2(logs, out=logs)

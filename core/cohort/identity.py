@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from markerscope.core.cohort import vocabulary as v
-from markerscope.core.cohort.dates import in_iso
+from markerscope.core.cohort.dates import in_iso, sample_dates, with_start
 from markerscope.core.cohort.draft import Draft, as_text, counted, text_columns
 from markerscope.core.cohort.options import ReadOptions
 from markerscope.core.cohort.outcome import meaning
@@ -36,19 +36,25 @@ def identify(draft: Draft, names: v.Names, options: ReadOptions) -> Roles:
         ]
         patient = choose(None, [name for name in shared if not _distinct(table, name, study)])
     first = [name for name in text_columns(table.iloc[:, :1]) if len(table) > 2 or not patient]
-    first = [name for name in first if not v.means(name, f"{v.TIME}|{v.TIME_LIKE}")]
+    dates = sample_dates(table)
+    first = [name for name in first if name not in dates and not v.means(name, f"{v.TIME}|{v.TIME_LIKE}")]
     sample = choose(options.id, [name for name in samples + first if _distinct(table, name, study)])
     for name in filter(None, [study, patient, sample]):
         table[name] = as_text(table[name])
 
-    times = [name for name in names.like(v.TIME) + names.like(v.TIME_LIKE) if table[name].nunique() > 1]
+    times = [
+        name for name in names.like(v.TIME) + names.like(v.TIME_LIKE) + dates if table[name].nunique() > 1
+    ]
     times = [name for name in times if not v.means(name, f"{v.HIGHER_IS_WORSE}|{v.LOWER_IS_WORSE}")]
     if patient:
         _fill_down(draft, patient, names, timed=bool(names.like(v.TIME) and times) or bool(options.time))
         _merge_spellings(draft, patient)
     if study:
+        _merge_spellings(draft, study)
         for name in filter(None, [patient, sample]):
             _part_studies(draft, name, study, names, options.shared_ids if name == patient else "different")
+    elif patient and any(line.code == "pooled" and line.columns == ("outcome",) for line in draft.log):
+        _part_studies(draft, patient, "outcome", names, options.shared_ids)
     elif patient and (site := _numbering_site(table, patient, names)) and options.shared_ids != "same":
         _part_studies(draft, patient, site, names, "different")
     repeats = patient and table[patient].dropna().duplicated().any()
@@ -56,6 +62,7 @@ def identify(draft: Draft, names: v.Names, options: ReadOptions) -> Roles:
     time = choose(options.time, varying)
     if time and patient:
         in_iso(draft, time, patient, options.date_order)
+        with_start(draft, time, options.first_time)
     control, value = _control(table, [name for name in names.like(v.CONTROL) if name not in taken], taken)
     return Roles(id=sample, patient=patient, study=study, time=time, control=control, control_value=value)
 
@@ -95,13 +102,13 @@ def _fill_down(draft: Draft, patient: str, names: v.Names, *, timed: bool) -> No
         draft.note("ids_filled", message, [patient])
 
 
-def _merge_spellings(draft: Draft, patient: str) -> None:
-    ids = draft.table[patient]
+def _merge_spellings(draft: Draft, column: str) -> None:
+    ids = draft.table[column]
     merged = ids.groupby(ids.str.casefold()).transform("first")
     if changed := ids[ids.notna() & (ids != merged)].unique().tolist():
-        draft.table[patient] = merged
-        message = f"Matched {listed(changed)} in {patient} to the same ids in other capitals."
-        draft.note("id_spellings", message, [patient])
+        draft.table[column] = merged
+        message = f"Matched {listed(changed)} in {column} to the same ids in other capitals."
+        draft.note("id_spellings", message, [column])
 
 
 def _part_studies(draft: Draft, column: str, study: str, names: v.Names, choice: str | None) -> None:

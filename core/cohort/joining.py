@@ -6,7 +6,8 @@ import pandas as pd
 
 from markerscope.core.cohort import vocabulary as v
 from markerscope.core.cohort.draft import Draft, as_text, counted, numeric_columns, text_columns
-from markerscope.core.errors import UserError, listed
+from markerscope.core.cohort.options import ReadOptions
+from markerscope.core.errors import Question, UserError, listed
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,9 @@ class Link:
     shared: int
     left: str
     right: str
+
+    def __str__(self) -> str:
+        return self.left if self.left == self.right else f"{self.left}={self.right}"
 
 
 def keys(ids: pd.Series) -> pd.Series:
@@ -34,12 +38,48 @@ def keys(ids: pd.Series) -> pd.Series:
 
 def find_link(left: Draft, right: Draft) -> Link:
     """The pair of columns with most ids in common."""
+    return next(iter(_links(left, right)), Link(0, "", ""))
+
+
+def _links(left: Draft, right: Draft) -> list[Link]:
     ids = [
         {name: set(keys(draft.table[name]).dropna()) for name in _id_columns(draft)}
         for draft in (left, right)
     ]
     links = [Link(len(ours & theirs), a, b) for a, ours in ids[0].items() for b, theirs in ids[1].items()]
-    return max(links, key=lambda link: link.shared, default=Link(0, "", ""))
+    return sorted(links, key=lambda link: -link.shared)
+
+
+def _settled_link(left: Draft, right: Draft, options: ReadOptions) -> Link:
+    """Running numbers match whatever they count. So like is joined to like, and rival ids get a question."""
+    links = _links(left, right)
+    likely = [link for link in links if link.shared >= links[0].shared / 2]
+    named = [link for link in links if link.shared and str(link) in options.join_by]
+    alike = [
+        link
+        for link in links
+        if (v.words(link.left) == v.words(link.right) and link in likely)
+        or (link.shared and all(v.means(name, v.PATIENT) for name in (link.left, link.right)))
+    ]
+    best, *others = named[:1] or alike or likely
+    if rivals := [link for link in others if not _pairs_alike(left, right, best, link)]:
+        raise Question(
+            f"{left.name} and {right.name} have more than one id in common, and those pair the rows "
+            "differently. Which is the same in both?",
+            option="join_by",
+            choices=[str(link) for link in (best, *rivals)],
+        )
+    return best
+
+
+def _pairs_alike(left: Draft, right: Draft, one: Link, other: Link) -> bool:
+    """Whether the rows that one link pairs mostly agree in the other. Either may be the finer."""
+    ours, theirs = (
+        pd.DataFrame({i: keys(draft.table[getattr(link, side)]) for i, link in enumerate((one, other))})
+        for draft, side in ((left, "left"), (right, "right"))
+    )
+    both = len(ours.dropna().drop_duplicates().merge(theirs.drop_duplicates()))
+    return both >= 0.9 * min(one.shared, other.shared)
 
 
 def _id_columns(draft: Draft) -> list[str]:
@@ -49,8 +89,9 @@ def _id_columns(draft: Draft) -> list[str]:
     return list(dict.fromkeys(named + varied))
 
 
-def join(left: Draft, right: Draft, link: Link) -> Draft:
+def join(left: Draft, right: Draft, options: ReadOptions) -> Draft:
     """Each row of `left`, with its row of `right`. Those of either that have no partner are listed."""
+    link = _settled_link(left, right, options)
     sheet = right.table.drop_duplicates() if right.table[link.right].duplicated().any() else right.table
     sheet = sheet.dropna(subset=link.right)
     ours, theirs = keys(left.table[link.left]), keys(sheet[link.right])
@@ -67,9 +108,7 @@ def join(left: Draft, right: Draft, link: Link) -> Draft:
     joined.absorb(right)
     if right.kind == "series":
         joined.name = right.name
-    joined.note(
-        "joined", f"Joined {counted(found.sum(), 'row')} of {left.name} to {right.name} by {link.right}."
-    )
+    joined.note("joined", f"Joined {counted(found.sum(), 'row')} of {left.name} to {right.name} by {link}.")
     for lost, message in (
         (table[link.left][~found], f"of {left.name} not in {right.name}, kept without its columns"),
         (sheet[link.right][~theirs.isin(ours)], f"of {right.name} not in {left.name}, left out"),

@@ -15,7 +15,7 @@ from markerscope.core.cohort.proposal import propose_outcome, propose_roles
 from markerscope.core.cohort.readers.files import Source, Upload, source_name
 from markerscope.core.cohort.readers.formats import read_files
 from markerscope.core.cohort.readers.frames import read_frame
-from markerscope.core.cohort.repeats import per_patient
+from markerscope.core.cohort.repeats import per_patient, within_window
 from markerscope.core.cohort.vocabulary import Names, find_column
 from markerscope.core.errors import Question, UserError, listed
 from markerscope.core.progress import Progress, portion, silent
@@ -71,11 +71,15 @@ def _cohort(draft: Draft, given: ReadOptions, ask_outcome: bool) -> Cohort:
         if ask_outcome or given.outcome:
             raise
         cohort = cohort.but(log=(*cohort.log, Change(code="no_outcome", message=f"No outcome: {question}")))
-    cohort = per_patient(cohort, given.per_patient)
+    before = set(cohort.table.columns.tolist())
+    cohort = per_patient(within_window(cohort, given.window), given.per_patient)
     if given.per_patient == "wide":
         options = in_column_names(options, cohort.table, draft.name)
         return propose_roles(cohort, Names(cohort.table.columns), None, options)
-    return propose_roles(cohort, names, draft.measured, early, barred=draft.barred)
+    after = cohort.table.columns.tolist()
+    barred = [*draft.barred, *(name for name in after if name not in before)]
+    names = Names(name for name in after if name not in assayed)
+    return propose_roles(cohort, names, draft.measured, early, barred=barred)
 
 
 def in_column_names(

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from markerscope.core.cohort.roles import Direction
 from markerscope.core.stored import Frozen
 
@@ -29,6 +31,12 @@ class ReadOptions(Frozen):
     only: dict[str, str] = {}  # noqa: RUF012
     """Keep the rows that have this value in this column."""
     per_patient: Literal["all", "first", "last", "wide"] | None = None
+    window: float | None = Field(None, ge=0, allow_inf_nan=False)
+    """Keep the rows within this long of each patient's first: days for dates, else the column's units."""
+    first_time: str | None = None
+    """The earliest time point, where the labels don't show it."""
+    join_by: tuple[str, ...] = ()
+    """The id that joins two files: its column, or "one=other" if they name it differently."""
     shared_ids: Literal["same", "different"] | None = None
     """Whether one patient id in two studies is one person."""
     sheet: str | None = None
@@ -37,6 +45,8 @@ class ReadOptions(Frozen):
     decimal: Literal["point", "comma"] | None = None
     brackets: Literal["negative", "flag"] | None = None
     """Whether (1.3) and 1.3- are -1.3, as in accounts, or 1.3 with a laboratory's flag."""
+    bare_percent: Literal["fractions", "percentages"] | None = None
+    """What small bare numbers are, in a column where others have a percent sign."""
     date_order: Literal["day-first", "month-first"] | None = None
     unreadable: Literal["missing", "text"] | None = None
     """Cells that are no number, in a column of numbers: read them as missing, or the column as text."""

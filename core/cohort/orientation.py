@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from markerscope.core.cohort import vocabulary as v
+from markerscope.core.cohort.dates import sample_dates
 from markerscope.core.cohort.draft import Draft, as_text, counted, numeric_columns, text_columns
 from markerscope.core.cohort.joining import keys
 from markerscope.core.cohort.options import ReadOptions
@@ -110,10 +111,12 @@ def spread_results(draft: Draft) -> None:
     for unit in names.like(r"^units?$"):
         if (mixed := table.groupby(test)[unit].nunique() > 1).any():
             raise UserError(f"{listed(mixed.index[mixed])} has more than one {unit}. Convert them to one.")
-    by = [*who, *names.like(v.TIME, v.STUDY)]
+    by = [*who, *names.like(v.STUDY), *(names.like(v.TIME) or sample_dates(table)[:1])]
     row = table.groupby(by, dropna=False, sort=False).ngroup()
     twice = pd.concat([row, table[test]], axis=1).duplicated()
-    if twice.any() and v.means(result, "^c[qt]"):
+    if cycles := v.means(result, "^c[qt]"):  # the less there is, the more cycles it takes
+        table = table.assign(**{result: table[result].replace({-np.inf: np.inf, np.inf: -np.inf})})
+    if twice.any() and cycles:
         draft.note("replicates", f"Took the mean {result} of each sample's replicate wells.")
     elif twice.any():
         first = table[twice].iloc[0]

@@ -5,6 +5,7 @@ from collections import Counter
 import pandas as pd
 
 from markerscope.core.cohort import vocabulary as v
+from markerscope.core.cohort.cohort import LOGGED
 from markerscope.core.cohort.draft import Draft, as_text, counted, numeric_columns, text_columns
 from markerscope.core.cohort.options import ReadOptions
 from markerscope.core.cohort.outcome import is_bad
@@ -47,10 +48,10 @@ def pool(drafts: list[Draft], options: ReadOptions) -> Draft:
         pooled.barred += rare
         message = f"Not used as markers, being in too few of the files: {listed(rare)}."
         pooled.note("rare_columns", message, rare)
-    if not all(any(line.code == "log2" for line in draft.log) for draft in drafts):
+    if not all(any(line.code == LOGGED for line in draft.log) for draft in drafts):
         # Later steps may undo a log only if every file had it.
         pooled.log = [
-            line.but(code="log2_of_one_file") if line.code == "log2" else line for line in pooled.log
+            line.but(code="log2_of_one_file") if line.code == LOGGED else line for line in pooled.log
         ]
     return pooled
 

@@ -5,9 +5,45 @@ import pandas as pd
 
 from markerscope.core.cohort.cohort import Change, Cohort, time_order
 from markerscope.core.cohort.draft import counted, numeric_columns
+from markerscope.core.cohort.editing import free_name
 from markerscope.core.errors import UserError, listed
 
 _MOST_TIME_POINTS = 50
+
+
+def within_window(cohort: Cohort, window: float | None) -> Cohort:
+    """Keep the rows up to `window` after each patient's first: days for dates, else the column's units."""
+    if window is None:
+        return cohort
+    column = cohort.roles.time
+    if not column:
+        raise UserError(f"{cohort.name} has no time column, so no window can be taken. Name one.")
+    times, unit = cohort.table[column], ""
+    if times.dtype != "float64":
+        dates = pd.to_datetime(cohort.labels(column), format="ISO8601", errors="coerce", utc=True)
+        if dates.count() < times.count():
+            raise UserError(f"{column} holds neither dates nor numbers. Keep one time point, not a window.")
+        times, unit = (dates - dates.min()) / pd.Timedelta(days=1), " day" + "s" * (window != 1)
+    since = times - times.groupby(cohort.patients).transform("min")
+    undated = times.groupby(cohort.patients).transform("count") == 0
+    kept = (since.round(9) <= window) | undated
+    table = cohort.table.copy(deep=False)
+    # The outcome may be typed on the last rows only.
+    if name := cohort.roles.outcome:
+        groups = table[name].groupby(cohort.patients)
+        table[name] = table[name].fillna(groups.transform("first").where(groups.transform("nunique") == 1))
+    message = (
+        f"Kept the {counted(kept.sum(), 'row')} of {len(kept):,} within {window:g}{unit} of each patient's "
+        f"first {column}."
+    )
+    log = (*cohort.log, Change(code="rows_kept", message=message))
+    return cohort.but(table=table[kept].reset_index(drop=True), log=log)
+
+
+def gathered_by(cohort: Cohort) -> str | None:
+    """The time column of rows that became one a patient."""
+    lines = (line for line in cohort.log if line.code.startswith("per_patient_"))
+    return next((column for line in lines for column in line.columns), None)
 
 
 def per_patient(cohort: Cohort, choice: str | None) -> Cohort:
@@ -40,20 +76,24 @@ def per_patient(cohort: Cohort, choice: str | None) -> Cohort:
         else f"each column's {choice} known value {by}"
     )
     message = f"Made {len(cohort.table):,} rows into {counted(people, 'patient')}, with {how}."
+    timed = (roles.time,) if roles.time else ()
+    if roles.time in table:  # no longer the time of the row's values
+        table = table.rename(columns={roles.time: free_name(cohort, f"{choice} {roles.time}")})
     return cohort.but(
         table=table.reset_index(drop=True),
         roles=roles.but(time=None, id=None),
-        log=(*cohort.log, Change(code=f"per_patient_{choice}", message=message)),
+        log=(*cohort.log, Change(code=f"per_patient_{choice}", message=message, columns=timed)),
     )
 
 
 def _is_feed(cohort: Cohort) -> bool:
-    if cohort.roles.id:
-        return False
     sample = cohort.table.iloc[:2000]
     gaps = sample[numeric_columns(sample)].isna().to_numpy()
     gaps = gaps[:, ~gaps.all(axis=0)]
-    return any(line.code == "ids_filled" for line in cohort.log) or gaps.sum() > 0.4 * gaps.size
+    codes = {line.code for line in cohort.log}
+    if "spread" in codes:  # it had a row for each result, where every tube may have an id
+        return gaps.sum() > 0.3 * gaps[:, gaps.any(axis=0)].size and gaps.sum() > 0.1 * gaps.size
+    return not cohort.roles.id and ("ids_filled" in codes or gaps.sum() > 0.4 * gaps.size)
 
 
 def _with_outcome_spread(cohort: Cohort) -> Cohort:

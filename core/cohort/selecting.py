@@ -26,7 +26,7 @@ def keep_rows(cohort: Cohort, step: KeepRows) -> tuple[Cohort, str]:
 
 def keep_by_score(cohort: Cohort, step: KeepByScore) -> tuple[Cohort, str]:
     if step.column is not None:
-        name, values = step.column, cohort.matrix([step.column])[:, 0]
+        name, values = step.column, cohort.as_measured(step.column).to_numpy()
     else:
         # A signature holds a recipe, which holds steps.
         from markerscope.core.scoring import score

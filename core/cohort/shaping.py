@@ -8,9 +8,11 @@ from markerscope.core.cohort import steps as kinds
 from markerscope.core.cohort.cohort import Change, Cohort
 from markerscope.core.cohort.findings import GIVEAWAY
 from markerscope.core.cohort.remedies import undo_remedy, with_remedies
+from markerscope.core.cohort.repeats import gathered_by
 from markerscope.core.cohort.steps import Step
+from markerscope.core.cohort.timepoints import time_points
 from markerscope.core.cohort.vocabulary import find_column
-from markerscope.core.errors import listed
+from markerscope.core.errors import UserError, listed
 
 _SHAPED = "shaped"
 
@@ -40,6 +42,7 @@ def preview(cohort: Cohort, step: Step) -> str:
 
 
 def _applied(cohort: Cohort, step: Step) -> tuple[Cohort, str]:
+    _refuse_lost_times(cohort, step)
     if column := getattr(step, "column", None):
         step = step.but(column=find_column(cohort.table, column, cohort.name))
     shaped, message = _APPLY[type(step)](cohort, step)
@@ -47,6 +50,21 @@ def _applied(cohort: Cohort, step: Step) -> tuple[Cohort, str]:
         return shaped, message
     shaped, turned = assigning.reoriented(cohort, shaped)
     return shaped, message + turned
+
+
+def _refuse_lost_times(cohort: Cohort, step: Step) -> None:
+    """Once a patient's rows are gathered into one, no step can tell when each value was measured."""
+    time = gathered_by(cohort)
+    if not time:
+        return
+    by_time = str(getattr(step, "column", "")).casefold() == time.casefold()
+    daily = isinstance(step, kinds.OutcomeFromSofa) and len(step.columns) == 1 and "*" not in step.columns[0]
+    if by_time or daily or (isinstance(step, kinds.KeepTimes) and not time_points(cohort)):
+        raise UserError(
+            f"Each patient's rows became one when {cohort.name} was opened, so its values have no {time}. "
+            "Open it again keeping every row (--per-patient all), or only those near a patient's first "
+            "(--window)."
+        )
 
 
 def _undo(cohort: Cohort, step: kinds.UndoRemedy) -> tuple[Cohort, str]:

@@ -11,12 +11,16 @@ from scipy.special import expit, logit
 
 from markerscope.core.arrays import Floats, Mask
 from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.cohort.limits import UNSTATED
+from markerscope.core.cohort.readers.numbers import NUMBER_CHANGES
 from markerscope.core.cohort.roles import Roles
 from markerscope.core.errors import UserError, listed
 from markerscope.core.evaluation.cutoffs import band_names
 from markerscope.core.scoring import Scoring, ScoringOptions, apply_signature
 from markerscope.core.scoring.scale import WILD
 from markerscope.core.signature import Signature, Term
+
+_READ_AS = {*NUMBER_CHANGES, "missing_codes"} - {UNSTATED}
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +101,26 @@ class Assessment:
                 if self._wild[row, column]
                 else f"{names[column]} is {side} the {scoring.range_name}."
             )
+        for row, column in np.argwhere(scoring.readings.limits * ~scoring.missing):
+            side, end = (
+                ("below", "lowest") if scoring.readings.limits[row, column] < 0 else ("above", "highest")
+            )
+            flags[row].append(f"{names[column]} is {side} its limit: the {end} known value was used.")
         for row in np.flatnonzero(scoring.training):
             flags[row].append("This patient seems to have been in the training data.")
         return flags
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What opening the file did to the signature's markers, and what scoring then did."""
+        used = set(self.scoring.readings.columns.values())
+        opening = (
+            line.message
+            for line in self.scoring.cohort.log
+            if line.code.startswith("per_patient_")
+            or (line.code in _READ_AS and used.intersection(line.columns))
+        )
+        return (*opening, *self.scoring.notes)
 
     def value_text(self, row: int) -> str:
         if np.isnan(self.scores[row]):
@@ -176,7 +197,7 @@ class Assessment:
                 | {"contributions": dict(zip(markers, parts, strict=True))}
                 for name, risk, band, score, flags, parts in rows
             ],
-            "notes": self.scoring.notes,
+            "notes": self.notes,
         }
 
 

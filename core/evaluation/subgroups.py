@@ -34,7 +34,7 @@ def groups_of(cohort: Cohort, column: str, rows: Mask, *, parts: int = 3) -> dic
         part = np.where(values.isna(), -1, np.searchsorted(edges, values))
         members = (part == number for number in np.unique(part[part >= 0]))
         return {_span(values[inside]): inside for inside in members}
-    if values.nunique() > MOST_GROUPS:
+    if values.nunique() > MOST_GROUPS and column != cohort.roles.study:
         raise UserError(
             f"{column} has {values.nunique():,} values: choose a column with at most {MOST_GROUPS}."
         )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from markerscope.core.arrays import Floats
-from markerscope.core.cohort.cohort import Change, Cohort
+from markerscope.core.cohort.cohort import LOGGED, Change, Cohort
 from markerscope.core.errors import UserError, listed
 from markerscope.core.preprocess.frozen import FrozenNormalisation
 from markerscope.core.preprocess.moments import FEWEST, ratio
@@ -24,9 +24,6 @@ STEP_NAMES: dict[Normalisation, str] = {
     "quantile": "Quantile normalisation",
 }
 """In the order in which they are applied."""
-
-LOGGED = "log2"
-"""The code of the import log's line for markers that became log2(x + 1)."""
 
 _HIGHEST_LOG = 50
 """No log2 intensity or PCR cycle number exceeds this."""

@@ -16,7 +16,8 @@ from markerscope.core.errors import listed
 _QUOTE_NO_CELL = frozenset(
     """
     ambiguous_genes bookkeeping categories dates decimal_comma derived_outcome direction_inferred
-    empty_columns genes_renamed giveaway ids_filled joined later_outcomes log2 log2_of_one_file
+    empty_columns genes_renamed giveaway ids_filled joined later_outcomes
+    limit_columns log2 log2_of_one_file
     missing_codes mixed_units outcome outcome_spellings outcome_spread per_patient_first per_patient_last
     per_patient_wide probes_combined probes_kept probes_mapped rare_columns rcc renamed repeated_patients
     replicates row_numbers rows_kept shared_ids sheet sheet_columns short_rows spread transposed

@@ -7,6 +7,7 @@ import pandas as pd
 
 from markerscope.core.arrays import Floats
 from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.cohort.limits import beyond_limits
 from markerscope.core.cohort.roles import Roles
 from markerscope.core.errors import UserError, listed
 from markerscope.core.preprocess.harmoniser import REFERENCE_PATIENTS
@@ -26,6 +27,8 @@ class Readings:
     logged: bool
     """Whether `values` are logs of the numbers in the file."""
     notes: tuple[str, ...]
+    limits: Floats
+    """-1 or 1 where the file said only that a value was below or above a limit; otherwise 0."""
 
 
 def needs_whole_sample(signature: Signature) -> bool:
@@ -45,6 +48,7 @@ def read_markers(
         raise UserError(f"The signature has no marker {listed(unknown)}. Its markers are {listed(markers)}.")
     as_read = cohort.matrix(list(columns.values()))
     values = np.where(np.isfinite(as_read), as_read, np.nan)
+    limits = np.column_stack([beyond_limits(cohort, column) for column in columns.values()])
     notes = [f"{column} was read as {name}." for name, column in columns.items() if name != column]
     notes += [f"{name} was multiplied by {factor:g}." for name, factor in options.factors.items()]
     factors = np.array([options.factors.get(name, 1.0) for name in markers])
@@ -60,7 +64,7 @@ def read_markers(
         logged[:] = options.convert == "log2"
     if needs_whole_sample(signature):
         whole = apply_frozen(_renamed(cohort, columns, values), signature.normalisation)
-        return Readings(whole.matrix(markers), as_read, columns, True, tuple(notes))
+        return Readings(whole.matrix(markers), as_read, columns, True, tuple(notes), limits)
     if options.convert:
         wanted = bool(signature.normalisation or logged.any())
     elif like:
@@ -77,7 +81,20 @@ def read_markers(
         notes.append("The log taken on import was undone, as training used none.")
     elif signature.normalisation and signature.origin.kind != "published":
         notes.append("The values were taken to be logs already.")
-    return Readings(values, as_read, columns, wanted, tuple(notes))
+    _at_limits(signature, values, limits, moved=like is not None or options.scale == "match")
+    return Readings(values, as_read, columns, wanted, tuple(notes), limits)
+
+
+def _at_limits(signature: Signature, values: Floats, limits: Floats, *, moved: bool) -> None:
+    """A value beyond a limit takes training's extreme, since the file's own is another patient's.
+
+    Training's says nothing about values that are yet to be harmonised. There, a whole study keeps its own.
+    """
+    if not moved and (signature.harmonisation is None or signature.harmonisation.method == "none"):
+        for j, term in enumerate(signature.terms):
+            values[limits[:, j] < 0, j], values[limits[:, j] > 0, j] = term.low, term.high
+    elif len(values) < REFERENCE_PATIENTS:
+        values[limits != 0] = np.nan
 
 
 def _log(values: Floats, cohort: Cohort) -> Floats:

@@ -57,12 +57,13 @@ class Reference:
             rows = cohort.studies == study
         given = {name: column for name, column in options.columns.items() if column in cohort.table}
         options = options.but(columns=given)
-        readings = read_markers(signature, cohort, options)
+        own_scale = options.but(scale="match")
+        readings = read_markers(signature, cohort, own_scale)
         # Of the reference's studies, only the chosen one can be in doubt.
         settled = seen_in_training(signature, cohort, readings.columns) | ~rows
         named = told_apart(signature, cohort, readings.values, settled, options)
         if named is not cohort and named.studies is not None:
-            study, readings = named.studies[rows][0], read_markers(signature, named, options)
+            study, readings = named.studies[rows][0], read_markers(signature, named, own_scale)
         return cls(cohort.name, study, readings, readings.values[rows], cohort.controls[rows])
 
 

@@ -35,11 +35,15 @@ FLAGS: dict[str, tuple[str, str | tuple[str, ...], str]] = {
     "time": ("--time-column", "COL", "The column that orders a patient's rows."),
     "only": ("--only", "COL=VALUE", "Keep the rows with this value. Repeatable."),
     "per_patient": ("--per-patient", ("all", "first", "last", "wide"), "What to keep of a patient's rows."),
+    "window": ("--window", "N", "Keep rows within N days (or the time column's units) of a patient's first."),
+    "first_time": ("--first-time", "VALUE", "The earliest time point, if the labels don't show it."),
+    "join_by": ("--join-by", "COL[=COL]", "The id that joins two files. Repeatable."),
     "shared_ids": ("--shared-ids", ("same", "different"), "Whether one id in two studies is one person."),
     "sheet": ("--sheet", "NAME", "The sheet of a workbook, or 'all'."),
     "samples_in": ("--samples-in", ("rows", "columns"), "Which way round the table is."),
     "decimal": ("--decimal", ("point", "comma"), "The decimal mark."),
     "brackets": ("--brackets", ("negative", "flag"), "What (1.3) and 1.3- mean."),
+    "bare_percent": ("--bare-percent", ("fractions", "percentages"), "What 0.05 is, beside <1%."),
     "date_order": ("--date-order", ("day-first", "month-first"), "How to read 01/02/2024."),
     "unreadable": ("--unreadable", ("missing", "text"), "For a stray cell among numbers, or its column."),
     "gene_names": ("--gene-names", ("current", "as-is"), "Whether to rename genes to current symbols."),
@@ -103,8 +107,8 @@ def flags(options: "ReadOptions") -> list[str]:
     arguments = []
     for field, value in options.given().items():
         values = [f"{k}={v}" for k, v in value.items()] if isinstance(value, dict) else value
-        for each in [values] if isinstance(values, str) else values:
-            arguments += [FLAGS[field][0], each]
+        for each in values if isinstance(values, list | tuple) else [values]:
+            arguments += [FLAGS[field][0], str(each)]
     return arguments
 
 

@@ -134,7 +134,7 @@ def explanation(assessment: Assessment, row: int) -> None:
     }
     markers = assessment.explanation(row).drop(columns="Flag")  # the warning above has them
     table(markers, "patient-markers", column_config=numbers)
-    if notes := assessment.scoring.notes:
+    if notes := assessment.notes:
         st.caption(md(" ".join(notes)))
     roles = assessment.scoring.cohort.roles
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -26,6 +26,8 @@ _WORDS = {
     ("decimal", "comma"): "Decimal comma: 1.234,5",
     ("brackets", "negative"): "Negative numbers",
     ("brackets", "flag"): "Positive numbers, flagged",
+    ("bare_percent", "fractions"): "Fractions: 0.05 is 5%",
+    ("bare_percent", "percentages"): "Percentages: 0.05 is 0.05%",
     ("blank_outcome", "no-event"): "No event",
     ("blank_outcome", "unknown"): "Not known",
     ("sheet", "all"): "All of them together",

@@ -115,8 +115,8 @@ def test_what_surrounds_a_table_is_left_out_and_logged(text, code):
     [
         ("<0.5", 0.5, "detection_limits"),
         ("\uff1c\uff10.\uff15", 0.5, "detection_limits"),
-        ("<LOD (0.5)", measured(1)[1:].min(), "detection_limits"),
-        ("OOR >", measured(1)[1:].max(), "detection_limits"),
+        ("<LOD (0.5)", measured(1)[1:].min(), "unstated_limits"),
+        ("OOR >", measured(1)[1:].max(), "unstated_limits"),
         ("1,234.5", 1234.5, "number_format"),
         ("12 345", 12345, "number_format"),
         ("*5.3", 5.3, "units"),

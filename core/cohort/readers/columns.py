@@ -9,6 +9,7 @@ import pandas as pd
 from markerscope.core.arrays import Floats
 from markerscope.core.cohort import vocabulary as v
 from markerscope.core.cohort.draft import WIDE, Draft, counted, numeric_columns
+from markerscope.core.cohort.limits import UNSTATED
 from markerscope.core.cohort.options import ReadOptions
 from markerscope.core.cohort.readers.header import clean
 from markerscope.core.cohort.readers.marks import BLANK
@@ -105,16 +106,19 @@ def _drop_impossible(draft: Draft) -> None:
     """Infinities, and codes for missing such as -999, which no other value of their column comes near."""
     columns = numeric_columns(draft.table)
     values = draft.table[columns].to_numpy(dtype=np.float64)
-    wrong = np.isinf(values)
+    unstated = [name for line in draft.log if line.code == UNSTATED for name in line.columns]
+    wrong = np.isinf(values) & ~columns.isin(unstated)
     if len(columns) <= WIDE and 5 <= len(values) <= 20_000 and values.size < 2_000_000:
+        known = np.where(np.isfinite(values), values, 0)
         for code in _MISSING_CODES:
             hits = values == code
             if hits.any():
-                far = np.where(hits | np.isnan(values), 0, np.abs(values)).max(axis=0) * 5 < abs(code)
+                times = np.where(hits.sum(axis=0) > 2, 4, 5)  # four times a SOFA of 24 is under 99
+                far = np.where(hits, 0, np.abs(known)).max(axis=0) * times < abs(code)
                 repeated = hits.sum(axis=0) > 1
-                alone = code < 0 and ((values < 0) == hits).all(axis=0)
+                alone = code < 0 and ((known < 0) == hits).all(axis=0)
                 if code in (-1, -9):  # also real values, so the rest must be positive measurements
-                    fractions = (np.where(np.isinf(values), 0, values) % 1 > 0).mean(axis=0) > 1 / 3
+                    fractions = (known % 1 > 0).mean(axis=0) > 1 / 3
                     wrong |= hits & alone & repeated & fractions & ~(values == 0).any(axis=0)
                 else:
                     wrong |= hits & (alone | (far & (repeated | (code < 0))))

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from markerscope.core.arrays import Floats
 from markerscope.core.cohort import vocabulary as v
 from markerscope.core.cohort.cohort import Change
+from markerscope.core.cohort.limits import UNSTATED
 from markerscope.core.cohort.options import ReadOptions
 from markerscope.core.cohort.readers.marks import NO_RESULT
 from markerscope.core.errors import Question, listed
@@ -37,8 +38,11 @@ _BELOW = re.compile(
     rf"(<|below|under) ?{_LIMIT}|bl[oq]?[dq]|b[dq]l|oor ?<|undetect(able|ed)|not detect(able|ed)"
 )
 _ABOVE = re.compile(rf"(>|above|over) ?{_LIMIT}|alq|oor ?>")
+_LARGEST_FRACTION = 3
 NUMBER_CHANGES = {
     "detection_limits": "Read values beyond a detection limit as that limit",
+    UNSTATED: "Read values beyond an unstated limit as the marker's lowest or highest number",
+    "percentages": "Read the cells with a percent sign as fractions, like the others",
     "missing_marks": "Read marks for no value as missing",
     "number_format": "Read numbers with a decimal comma or grouped thousands",
     "negatives": "Read numbers in brackets or with a minus after them as negative",
@@ -67,6 +71,7 @@ class NumberReader:
     decimal: str | None
     """The file's own decimal mark, for columns that don't show theirs."""
     _seen: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    _limits: set[tuple[str, str, float]] = field(default_factory=set)
 
     def note(self, code: str, column: str, example: str) -> None:
         self._seen[code].setdefault(column, example)
@@ -78,10 +83,11 @@ class NumberReader:
             log.append(
                 Change(code=code, message=f"{NUMBER_CHANGES[code]}: {examples}.", columns=tuple(found))
             )
-        return log
+        limits = tuple(sorted(self._limits))
+        return [line.but(limits=limits) if line.code == "detection_limits" else line for line in log]
 
     def read(self, name: str, typed: pd.Series) -> Floats | None:
-        """The column as numbers, or None if it is text."""
+        """The column as numbers, or None if it is text. Cells such as <LOD are infinite: see `limits`."""
         counts = Counter(typed.dropna().tolist())
         marks = [cell for cell in counts if cell.casefold() in NO_RESULT]
         cells = [cell for cell in counts if cell.casefold() not in NO_RESULT]
@@ -104,11 +110,14 @@ class NumberReader:
         if strays and not self._strays_are_missing(name, counts, len(parts), cells, strays):
             return None
         values = self._values(name, parts)
-        for cell, side in beyond.items():
-            values[cell] = (max if side > 0 else min)(values.values(), default=np.nan)
-        limits = [*beyond, *(cell for cell, match in parts.items() if match["limit"])]
+        values = self._in_one_scale(name, values, {cell for cell in parts if parts[cell]["unit"] == "%"})
+        values |= {cell: side * np.inf for cell, side in beyond.items()}
+        limits = [cell for cell, match in parts.items() if match["limit"]]
+        self._limits |= {
+            (name, side, values[cell]) for cell in limits if (side := parts[cell]["limit"]) in ("<", ">")
+        }
         beside = [cell for cell, match in parts.items() if any(match.group("star", "flag", "unit"))]
-        found = {"detection_limits": limits, "units": beside, "unreadable": strays}
+        found = {"detection_limits": limits, UNSTATED: [*beyond], "units": beside, "unreadable": strays}
         for code, examples in (found | {"missing_marks": list(filter(None, marks))}).items():
             if examples:
                 self.note(code, name, examples[0])
@@ -132,6 +141,23 @@ class NumberReader:
             raise Question(message, option="brackets", choices=["negative", "flag"])
         self.note("negatives" if negative else "units", name, example)
         return found
+
+    def _in_one_scale(self, name: str, values: dict[str, float], percent: set[str]) -> dict[str, float]:
+        """A spreadsheet stores 5% as 0.05, and <1% as typed."""
+        bare = [abs(value) for cell, value in values.items() if cell not in percent]
+        if not (percent and 0 < max(bare, default=0) <= _LARGEST_FRACTION) or name in self.options.exclude:
+            return values
+        example = min(percent)
+        if self.options.bare_percent is None:
+            message = (
+                f"{name} holds {example!r}, and bare numbers up to {max(bare):g}. Are those fractions, as a "
+                "spreadsheet stores percentages, or percentages already?"
+            )
+            raise Question(message, option="bare_percent", choices=["fractions", "percentages"])
+        if self.options.bare_percent == "percentages":
+            return values
+        self.note("percentages", name, example)
+        return values | {cell: values[cell] / 100 for cell in percent}
 
     def _is_measured(self, name: str, numbers: int) -> bool:
         """Whether a column with this many different numbers is worth a question."""

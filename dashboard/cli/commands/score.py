@@ -27,6 +27,6 @@ def command(
     if as_json:
         print_json(assessment.to_dict())
         return
-    for note in assessment.scoring.notes:
+    for note in assessment.notes:
         click.echo(note, err=True)
     click.echo(to_csv(assessment.table()).decode("utf-8-sig").replace("\r\n", "\n"), nl=False)

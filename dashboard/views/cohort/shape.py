@@ -56,7 +56,8 @@ def _filter(workspace: Workspace, cohort: Cohort, key: str) -> Step | None:
         if test in ("in", "not in"):
             chosen: list[Any] = st.multiselect("Values", values, key=f"{key}-values")
         elif column in choices.numeric:
-            chosen = [_number("Value", key, placeholder=f"{values[0]} to {values[-1]}" if measured else None)]
+            numbers = cohort.as_measured(column)
+            chosen = [_number("Value", key, placeholder=f"{numbers.min():g} to {numbers.max():g}")]
         else:
             chosen = [st.selectbox("Grade", values, None, key=f"{key}-grade")]
     complete = chosen and None not in chosen

@@ -9,6 +9,7 @@ import streamlit as st
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.draft import WIDE, counted, numeric_columns, text_columns
 from markerscope.core.cohort.proposal import possible_outcomes
+from markerscope.core.cohort.repeats import gathered_by
 from markerscope.core.cohort.timepoints import in_time_order
 from markerscope.core.errors import listed
 from markerscope.dashboard import navigation
@@ -132,6 +133,21 @@ def _rows(reading: Reading, cohort: Cohort) -> None:
             lambda choice: {"per_patient": choice, "only": {}},
             format_func=_PER_PATIENT.get,
             help="Last values are often taken when the outcome is already plain, and flatter any marker.",
+        )
+    if cohort.roles.time or gathered_by(cohort) or reading.options.window is not None:
+        key = reading.widget_key("window")
+        st.number_input(
+            "Days from the first row",
+            0.0,
+            value=reading.options.window,
+            step=1.0,
+            format="%g",
+            key=key,
+            on_change=lambda: reading.change(window=st.session_state[key]),
+            placeholder="The whole stay",
+            help="Leaves out each patient's later rows: 1 keeps what was known within a day. If the time "
+            "column holds numbers, this is in its units.",
+            width=200,
         )
     if time := cohort.roles.time or next(iter(reading.options.only), None):
         points = in_time_order(cohort.labels(time).dropna())
