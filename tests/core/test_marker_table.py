@@ -63,7 +63,7 @@ def test_a_sicker_study_makes_no_marker_differ():
     sick = np.random.default_rng(5).random(300) < np.where(cohort.studies == "S0", 0.85, 0.15)
     cohort = cohort.but(table=cohort.table.assign(y=np.where(sick, "yes", "no")))
     assert len(differing(marker_table(cohort.but(roles=cohort.roles.but(study=None))))) > 10
-    assert summarise(marker_table(cohort), cohort).startswith("No marker differs clearly by y within studies")
+    assert summarise(marker_table(cohort), cohort).startswith("No marker differs clearly by outcome within studies")
 
 
 def test_an_outcome_that_is_the_study_is_refused():
@@ -93,7 +93,7 @@ def test_markers_that_cannot_be_tested_come_last_and_do_not_count():
     found = marker_table(cohort.but(table=table))
     assert set(found.index[-3:]) == {"m4", "m5", "m6"}
     assert found[["effect", "p", "q"]].iloc[-3:].isna().all(axis=None)
-    assert summarise(found, cohort).startswith("3 of 9 markers differ by y")
+    assert summarise(found, cohort).startswith("3 of 9 markers differ by outcome")
     drawn = [trace for trace in volcano_figure(found, cohort).data if trace.name == "Higher"]
     assert set(found.index[drawn[0].customdata]) == {"m0", "m1", "m2"}
 
