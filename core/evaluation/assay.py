@@ -14,6 +14,7 @@ from markerscope.core.errors import UserError, listed
 from markerscope.core.evaluation.agreement import Agreement, BandAgreement, correlation
 from markerscope.core.evaluation.cutoffs import band_names
 from markerscope.core.evaluation.pairing import Pairs, pair_samples
+from markerscope.core.preprocess.skew import logged
 from markerscope.core.scoring import Scoring, ScoringOptions, apply_signature
 from markerscope.core.scoring.apply import weighted_total
 from markerscope.core.scoring.training import with_range
@@ -21,8 +22,10 @@ from markerscope.core.signature import Cutoffs, Signature, Term
 
 FEWEST_PAIRS = 10
 _WEAK, _STRONG = 0.5, 0.9
-_LOG_GAIN = 0.02
-"""Readings are logged when that raises the markers' mean correlation by this much."""
+_LOG_GAIN = 0.9
+"""A marker's readings are logged when that leaves under this share of the scatter about its line."""
+_OFFSETS = np.array([0.1, 0.01, 1e-6])
+"""Tried before the log, as shares of the typical reading. The first is what training uses."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,14 +130,10 @@ def map_assay(
             f"A mapping needs at least {FEWEST_PAIRS} samples with varied readings on both assays. There are "
             f"too few for {listed(np.array(signature.markers)[short])}. Check that the sample ids match."
         )
-    raw, r = pairs.readings, _correlations(pairs, known)
-    offset = max(float(np.nanmin(raw[raw > 0], initial=1)), 1e-9) if np.nanmin(raw) >= 0 else None
-    if offset:
-        logs = replace(pairs, readings=np.log(raw + offset))
-        if np.abs(_correlations(logs, known)).mean() > np.abs(r).mean() + _LOG_GAIN:
-            pairs, r = logs, _correlations(logs, known)
-        else:
-            offset = None
+    raw = pairs.readings
+    offsets = np.array([_log_offset(x, z, rows) for x, z, rows in _by_marker(pairs, known)])
+    pairs = replace(pairs, readings=logged(raw, offsets))
+    r = np.array([correlation(x[rows], z[rows]) for x, z, rows in _by_marker(pairs, known)])
     falls = bool(r.sum() < 0)
     if lower_is_more not in (None, falls):
         raise UserError(
@@ -149,7 +148,7 @@ def map_assay(
         intercept = z[rows].mean() - slope * x[rows].mean()
         held_out[:, j] = intercept + slope * x
         held_out[rows, j] = _left_out(x[rows], z[rows], signs[j])
-        term = signature.terms[j]
+        term, offset = signature.terms[j], None if np.isnan(offsets[j]) else float(offsets[j])
         terms.append(with_range(_mapped(term, pairs.names[j], slope, intercept, offset), raw[:, j], pairs.y))
         lines.append((slope * term.scale, intercept * term.scale + term.center))
     first, second = weighted_total(signature, pairs.standard), weighted_total(signature, held_out)
@@ -161,7 +160,10 @@ def map_assay(
     if np.isfinite(pairs.replicate_sd).any():
         table["Replicate SD"] = pairs.replicate_sd
     notes = [*scoring.notes, *pairs.notes, *["A lower reading means more of the marker."] * falls]
-    notes += [f"The lines are fitted to ln(reading + {offset:g})."] if offset else []
+    if (logs := ~np.isnan(offsets)).any():
+        notes.append(
+            f"The lines of {listed(table['Marker'][logs])} are fitted to the readings' natural logs."
+        )
     if (against := (signs < 0) != falls).any():
         names = listed(table["Marker"][against])
         notes.append(f"Unlike the others, a {'higher' if falls else 'lower'} reading of {names} means more.")
@@ -189,8 +191,15 @@ def _by_marker(pairs: Pairs, known: np.ndarray) -> list[tuple[Floats, Floats, np
     return list(zip(pairs.readings.T, pairs.standard.T, known.T, strict=True))
 
 
-def _correlations(pairs: Pairs, known: np.ndarray) -> Floats:
-    return np.array([correlation(x[rows], z[rows]) for x, z, rows in _by_marker(pairs, known)])
+def _log_offset(x: Floats, z: Floats, rows: np.ndarray) -> float:
+    """What to add to a marker's readings before a log, or NaN if they lie straighter without one."""
+    if np.nanmin(x) < 0:
+        return np.nan
+    x, z = x[rows], z[rows]
+    offsets = np.exp(np.log(x[x > 0]).mean()) * _OFFSETS
+    scatter = [1 - correlation(np.log(x + offset), z) ** 2 for offset in offsets]
+    straighter = min(scatter) < _LOG_GAIN * (1 - correlation(x, z) ** 2)
+    return float(offsets[np.argmin(scatter)]) if straighter else np.nan
 
 
 def _left_out(x: Floats, z: Floats, sign: float) -> Floats:

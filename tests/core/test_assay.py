@@ -14,7 +14,7 @@ from markerscope.core.scoring import apply_signature, score
 from markerscope.data_samples.published import PUBLISHED
 from markerscope.data_samples.simulated import viral
 from support.cohorts import simulated
-from support.signatures import changed, fitted, rows_of
+from support.signatures import LABS, changed, fitted, laboratory, rows_of
 
 PANEL = ("m0", "m1", "m2")
 
@@ -30,6 +30,15 @@ def paired(reading, seed=1, noise=0.0):
     return changed(cohort, sample=[f"s{i}" for i in range(40)], **new).but(
         roles=cohort.roles.but(id="sample")
     )
+
+
+def test_a_copy_of_a_partly_logged_panel_maps_exactly():
+    mixed = fitted(laboratory()).signature
+    assert {term.log_offset is None for term in mixed.terms} == {True, False}
+    cohort = laboratory(90, seed=1)
+    copies = {f"{name}_new": cohort.table[name] - 150 * (name == "sodium") for name in LABS}
+    result = transfer(mixed, changed(cohort, **copies))
+    assert result.second == pytest.approx(result.first, abs=0.05)
 
 
 def test_one_marker_may_read_the_other_way(signature):
