@@ -16,6 +16,10 @@ class Question(UserError):
         self.choices = tuple(choices)
 
 
+class Unreachable(UserError):
+    """Another machine did not answer. The same request may work later."""
+
+
 def listed(names: Iterable[object], most: int = 6) -> str:
     """Names for a sentence: "a, b and c", or "a, b and 12 more"."""
     words = [str(name) for name in names]

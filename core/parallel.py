@@ -1,13 +1,14 @@
 """Runs independent tasks on threads, or on a Dask cluster. Each seeds itself, so results don't vary."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
-from markerscope.core.errors import UserError
+from markerscope.core.errors import Unreachable, UserError
 from markerscope.core.progress import Cancelled, Progress, Tick, idle
 
 Shared = TypeVar("Shared")
@@ -24,13 +25,14 @@ def cluster(address: str | None, *, timeout: float = 10) -> Iterator[None]:
         yield
         return
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
     except ImportError:
         raise UserError("A cluster needs the dask extra: in a clone, run pip install '.[dask]'.") from None
     try:
         client = Client(address, timeout=timeout, set_as_default=False)
     except (OSError, ValueError):
-        raise UserError(
+        raise Unreachable(
             f"No Dask scheduler answers at {address}. Check the address, such as tcp://host:8786, and that "
             "`dask scheduler` is running there."
         ) from None
@@ -39,10 +41,15 @@ def cluster(address: str | None, *, timeout: float = 10) -> Iterator[None]:
         try:
             client.wait_for_workers(1, timeout=timeout)
         except TimeoutError:
-            raise UserError(
+            raise Unreachable(
                 f"The Dask scheduler at {address} has no workers. Start a `dask worker`."
             ) from None
         yield
+    except (CancelledError, CommClosedError, KilledWorker):
+        raise Unreachable(
+            f"The Dask cluster at {address} stopped, or its workers kept dying, before the analysis ended. "
+            "Check it, then run the analysis again."
+        ) from None
     finally:
         _client.reset(token)
         client.close()

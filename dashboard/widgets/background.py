@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from markerscope.core.errors import Unreachable
 from markerscope.core.progress import Progress
 from markerscope.dashboard.jobs import Job
 from markerscope.dashboard.widgets.text import md
@@ -29,9 +30,9 @@ def background(
     if job.running:
         _progress(job, str(key[0]))
         return None
-    if job.cancelled:
+    if job.cancelled or isinstance(job.error, Unreachable):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.write(md(f"{label}: cancelled."))
+            st.write(md(f"{label}: cancelled." if job.cancelled else job.error))
             if st.button("Run again", key=f"again-{key[0]}"):
                 workspace.jobs.pop(key, None)
                 st.rerun()

@@ -15,6 +15,7 @@ from distributed import Client
 
 import markerscope.core as ms
 from markerscope.core.discovery.problem import Problem
+from markerscope.core.errors import Unreachable
 from markerscope.core.progress import Cancelled
 from markerscope.dashboard.cli.main import main
 from support.cohorts import simulated
@@ -34,7 +35,7 @@ def dask(tmp_path_factory):
         "--scheduler-file",
         file,
     ]
-    worker = ["worker", "--nthreads", "1", "--no-nanny"]
+    worker = ["worker", "--nthreads", "2", "--no-nanny"]
     try:
         for role in ["scheduler", "--port", "0"], worker, worker:
             started.append(subprocess.Popen([Path(sys.executable).with_name("dask"), *role, *shared]))
@@ -107,6 +108,18 @@ def test_a_worker_killed_midway_changes_nothing(dask):
         null = ms.permutation_test(run, shuffles=30, progress=kill).null
     assert not victims
     assert np.array_equal(null, ms.permutation_test(run, shuffles=30).null)
+
+
+def test_a_scheduler_that_stops_midway_is_named(dask):
+    run = ms.discover(COHORT, RECIPE)
+    victims = [psutil.Process(dask.run_on_scheduler(os.getpid))]
+
+    def kill(fraction, message):
+        if fraction > 0 and victims:
+            victims.pop().terminate()
+
+    with pytest.raises(Unreachable, match="stopped"), ms.cluster(dask.scheduler.address):
+        ms.permutation_test(run, shuffles=5000, progress=kill)
 
 
 def test_an_unreachable_scheduler_is_named():

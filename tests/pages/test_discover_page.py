@@ -1,6 +1,7 @@
 import pytest
 
 import markerscope.core as ms
+from markerscope.core.errors import Unreachable
 from support.cohorts import simulated
 from support.pages import answers, settle, visit, workspace_with
 
@@ -82,3 +83,15 @@ def test_one_marker_is_enough_for_every_tab(tab):
 
 def test_three_events_get_advice():
     assert "It takes at least 5 of each" in opened(simulated(events=3))[0].warning[0].value
+
+
+def test_a_run_that_lost_its_cluster_can_be_tried_again(monkeypatch):
+    def gone(address):
+        raise Unreachable("No Dask scheduler answers.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("markerscope.core.cluster", gone)
+        app = visit("discover", workspace_with(simulated(120)))
+    assert not answers(app)
+    next(button for button in app.button if button.label == "Run again").click()
+    assert "AUROC" in answers(settle(app))[0]
