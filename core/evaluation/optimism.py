@@ -10,7 +10,7 @@ from markerscope.core.discovery.folds import assign_folds
 from markerscope.core.evaluation.bands import Bands, bands, score_text
 from markerscope.core.evaluation.cutoffs import Ladder, Rule, Targets, oriented_cutoffs
 from markerscope.core.evaluation.risks import versions
-from markerscope.core.evaluation.roc import auroc
+from markerscope.core.evaluation.roc import auroc, runs_backwards
 from markerscope.core.scores import Scores
 from markerscope.core.signature import Cutoffs
 
@@ -58,7 +58,9 @@ def corrected_rates(
         sensitivity=here.rule_out.sensitivity.value, specificity=here.rule_in.specificity.value
     )
     rates = _rates(Ladder.of(values, event), oriented_cutoffs(cutoffs, scores.direction))
-    rates = np.clip(rates - _optimism(scores, rule, np.random.default_rng(seed)), 0, 1)
+    optimism = _optimism(scores, rule, np.random.default_rng(seed))
+    optimism[:, (rates.min(axis=0) == 0) & (rates.max(axis=0) == 1)] *= 0  # it flags everyone, or nobody
+    rates = np.clip(rates - optimism, 0, 1)
     return {
         name: Rates(sensitivity, specificity, here.prevalence)
         for name, (sensitivity, specificity) in zip(("rule_out", "rule_in"), rates.T.tolist(), strict=True)
@@ -69,7 +71,10 @@ def outlook(result: Bands, corrected: dict[str, Rates] | None) -> tuple[str, boo
     """What the cut-offs do here and will do for new patients, and whether even that is in doubt."""
     if result.scores.basis == "apparent":
         return f"{result.sentence} These patients trained it, so new ones will do worse.", True
-    if not auroc(result.scores).beats_chance:
+    area = auroc(result.scores)
+    if backwards := runs_backwards(result.scores, area):
+        return f"{result.scores.name} has an AUROC of {area}. {backwards}", True
+    if not area.beats_chance:
         return f"{result.sentence} It is no better than chance here, so no cut-off can be trusted.", True
     if corrected is None or np.isnan(corrected["rule_out"].sensitivity):
         return result.sentence, False

@@ -92,3 +92,13 @@ def roc_curve(scores: Scores) -> tuple[Floats, Floats]:
     found_at, counts = np.unique(1 - Placed.of(scores).rows[:, event], return_counts=True)
     true = np.cumsum(counts) / counts.sum()
     return np.r_[0, np.repeat(found_at, 2), 1], np.repeat(np.r_[0, true], 2)
+
+
+def runs_backwards(scores: Scores, area: Auroc) -> str:
+    """A sentence for a column that is clearly being read the wrong way round; otherwise empty."""
+    if not (scores.basis == "column" and area.ci[1] < 0.5):
+        return ""
+    other = "lower" if scores.direction == "higher" else "higher"
+    return (
+        f"It runs the other way: read as {other} is worse, it has {1 - area.auc:.3f}. Change its direction."
+    )

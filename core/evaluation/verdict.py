@@ -10,7 +10,7 @@ import pandas as pd
 from markerscope.core.errors import listed
 from markerscope.core.evaluation.comparison import Comparison, compare, compare_all
 from markerscope.core.evaluation.proportions import Estimate, p_text
-from markerscope.core.evaluation.roc import Auroc, auroc, auroc_within_studies, study_caveat
+from markerscope.core.evaluation.roc import Auroc, auroc, auroc_within_studies, runs_backwards, study_caveat
 from markerscope.core.evaluation.shared_patients import unlike_the_rest
 from markerscope.core.evaluation.small_samples import FEW
 from markerscope.core.evaluation.subgroups import MOST_GROUPS, Subgroups, subgroups
@@ -39,7 +39,9 @@ class Judgement:
     def sentence(self) -> str:
         name, overall = self.scores.name, self.overall
         first = self.comparisons[0] if self.comparisons else None
-        if first and self.beats_chance and first.of_comparator.ci[1] < 0.5:
+        if backwards := runs_backwards(self.scores, overall):
+            sentence = f"{name} has an AUROC of {overall} on {overall.n:,} patients. {backwards}"
+        elif first and self.beats_chance and first.of_comparator.ci[1] < 0.5:
             sentence = f"{name} has an AUROC of {overall}, but can't yet be compared. {_reversed(first)}"
         elif first and self.beats_chance:
             sentence = first.verdict
@@ -131,8 +133,6 @@ def judge(scores: Scores, against: Sequence[str] | None = None) -> Judgement:
     notes = []
     if _rarer(overall) < FEW:
         notes.append(f"The rarer outcome has only {_rarer(overall)} patients, so every interval is rough.")
-    if overall.ci[1] < 0.5 and scores.basis == "column":
-        notes.append(f"{scores.name} runs the other way here: {scores.direction} values are not worse.")
     compared = {scores.name, *(one.comparator.name for one in comparisons)}
     if against is None and (
         left := [name for name in scores.cohort.roles.comparators if name not in compared]

@@ -154,3 +154,9 @@ def test_the_correction_removes_most_of_the_optimism(rule):
     tuned, corrected = np.mean(errors, axis=0)
     assert tuned > 0.025
     assert -0.03 < corrected < tuned / 2  # the mean of 60 trials has a standard error of about 0.01
+
+
+def test_a_cut_off_that_rules_out_nobody_will_miss_nobody():
+    scores = Scores.from_column(simulated(60), "SOFA")
+    cutoffs = Cutoffs(rule_out=-1, rule_in=8)
+    assert corrected_rates(scores, cutoffs, Targets())["rule_out"].sensitivity == 1

@@ -1,3 +1,5 @@
+import pytest
+
 from markerscope.core.evaluation.cutoffs import YOUDEN, choose_cutoffs
 from markerscope.core.scores import Scores
 from markerscope.core.scoring.typed import weighted_sum
@@ -64,7 +66,7 @@ def test_the_choice_of_score_and_its_tuning_follow_the_user_across_pages():
     app = put(visit("thresholds", workspace), "Column", "m0")
     put(put(app, "Direction", "lower"), "Rule-out sensitivity, %", 80.0)
     tuned, sentence = dict(workspace.cutoffs), answers(app)
-    assert answers(settle(app.switch_page(navigation.path("compare"))))[0].startswith("m0 is no better")
+    assert answers(settle(app.switch_page(navigation.path("compare"))))[0].endswith("Change its direction.")
     assert answers(settle(app.switch_page(navigation.path("thresholds")))) == sentence
     assert workspace.cutoffs == tuned != {}
 
@@ -76,3 +78,20 @@ def test_one_event():
     for name, tables in (("Patients missed", 0), ("Figure and table to share", 1)):
         app.session_state["thresholds-tab"] = name
         assert len(settle(app).dataframe) == tables
+
+
+@pytest.mark.parametrize(
+    ("method", "label", "value"),
+    [("Cost", "False alarms as bad as one missed event", 3.0), ("Targets", "Rule-in specificity, %", 70.0)],
+)
+def test_a_reload_keeps_the_rule_and_the_prevalence(method, label, value):
+    workspace, _ = without_markers()
+    app = put(put(visit("thresholds", workspace), "Set cut-offs by", method), label, value)
+    sentence, rules = answers(put(app, "Your prevalence, %", 7.0)), dict(workspace.rules)
+    assert answers(visit("thresholds", workspace)) == sentence
+    assert workspace.rules == rules
+
+
+def test_a_column_read_the_wrong_way_is_told_to_turn():
+    app = put(visit("thresholds", without_markers()[0]), "Direction", "lower")
+    assert "read as higher is worse" in answers(app)[0]

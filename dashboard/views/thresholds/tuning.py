@@ -29,6 +29,7 @@ def controls(workspace: Workspace, choice: Choice) -> Tuning:
     # The discovered signature's own cut-offs were tuned on these patients, so they are no benchmark.
     locked = choice.signature.cutoffs if choice.signature and not choice.apparent else None
     untouched = LOCKED if locked else TARGETS
+    _recall(workspace, scores, untouched)
     prevalence = _prevalence(choice)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         method = (
@@ -37,7 +38,7 @@ def controls(workspace: Workspace, choice: Choice) -> Tuning:
                 [LOCKED] * bool(locked) + [TARGETS, BALANCE, COST, HAND],
                 required=True,
                 size="large",
-                key=_method_key(workspace, scores, untouched),
+                key=f"method-{key}",
                 persist_state="session",
                 help="Targets give three bands. Youden gives one cut-off, with the largest sum of "
                 "sensitivity and specificity; Cost gives one with the least harm. Dragging a handle "
@@ -55,23 +56,42 @@ def controls(workspace: Workspace, choice: Choice) -> Tuning:
                 workspace.cutoffs.pop(key, None)
             else:
                 workspace.cutoffs[key] = cutoffs
-    st.session_state[f"shown-{key}"] = workspace.cutoffs.get(key)
     workspace.rules[key] = CutoffRule(rule=rule, prevalence=prevalence)
+    st.session_state[f"shown-{key}"] = workspace.cutoffs.get(key), workspace.rules[key]
     return Tuning(cutoffs, locked, rule, prevalence)
 
 
 def set_by_hand(workspace: Workspace, scores: Scores, cutoffs: Cutoffs) -> None:
     workspace.cutoffs[scores.key] = cutoffs
-    st.session_state[f"method-{scores.key}"] = HAND
+    workspace.rules[scores.key] = workspace.rules.get(scores.key, CutoffRule()).but(rule=None)
 
 
-def _method_key(workspace: Workspace, scores: Scores, untouched: str) -> str:
-    """Cut-offs that these controls didn't set, from a saved workspace or another tab, show as set by hand."""
-    key, kept = f"method-{scores.key}", workspace.cutoffs.get(scores.key)
-    if kept and kept != st.session_state.get(f"shown-{scores.key}"):
-        st.session_state[key] = HAND
-    st.session_state.setdefault(key, HAND if kept else untouched)
-    return key
+def _recall(workspace: Workspace, scores: Scores, untouched: str) -> None:
+    """Make the controls show what they didn't set: a saved workspace's, or that of another tab or visit."""
+    key, state = scores.key, st.session_state
+    kept, setting = held = workspace.cutoffs.get(key), workspace.rules.get(key)
+    if held == state.get(f"shown-{key}"):
+        return
+    rule = setting and setting.rule
+    if setting:
+        state[_prevalence_key(scores)] = setting.prevalence and _in_percent(setting.prevalence)
+    if not rule or (kept and kept != choose_cutoffs(scores, rule)):
+        state[f"method-{key}"] = HAND if kept else untouched
+    elif isinstance(rule, Targets):
+        state.update({f"{name}-{key}": _in_percent(share) for name, share in rule})
+        state[f"method-{key}"] = TARGETS
+    elif rule == YOUDEN:
+        state[f"method-{key}"] = BALANCE
+    else:
+        state[f"method-{key}"], state[f"cost-{key}"] = COST, rule.miss
+
+
+def _in_percent(share: float) -> float:
+    return float(f"{100 * share:.15g}")
+
+
+def _prevalence_key(scores: Scores) -> str:
+    return f"prevalence-{scores.cohort.name}-{scores.cohort.roles.outcome}"
 
 
 def _automatic(scores: Scores, locked: Cutoffs | None, method: str, rule: Rule | None) -> Cutoffs:
@@ -87,18 +107,19 @@ def _rule(method: str, key: str, prevalence: float | None) -> Rule | None:
         )
     if method == COST:
         label = "False alarms as bad as one missed event"
-        miss = st.number_input(
-            label, 0.01, 1e4, 10.0, 1.0, "%g", f"cost-{key}", persist_state="session", width=280
-        )
-        return Cost(miss=miss, prevalence=prevalence)
+        return Cost(miss=_number(label, 10.0, (0.01, 1e4), f"cost-{key}", 280), prevalence=prevalence)
     return YOUDEN if method == BALANCE else None
 
 
 def _percent(label: str, default: float, key: str) -> float:
-    typed = st.number_input(
-        label, 0.0, 100.0, 100 * default, 1.0, "%g", key, persist_state="session", width=170
+    return _number(label, 100 * default, (0.0, 100.0), key, 170) / 100
+
+
+def _number(label: str, default: float, limits: tuple[float, float], key: str, width: int) -> float:
+    st.session_state.setdefault(key, default)
+    return st.number_input(
+        label, *limits, step=1.0, format="%g", key=key, persist_state="session", width=width
     )
-    return typed / 100
 
 
 def _typed(workspace: Workspace, scores: Scores, cutoffs: Cutoffs) -> None:
@@ -126,7 +147,7 @@ def _prevalence(choice: Choice) -> float | None:
         None,
         1.0,
         "%g",
-        f"prevalence-{scores.cohort.name}-{scores.cohort.roles.outcome}",
+        _prevalence_key(scores),
         help="How many in 100 of your own patients have the event. Empty means the same as in this cohort.",
         placeholder=f"{100 * scores.events / scores.n:.3g} here",
         persist_state="session",
