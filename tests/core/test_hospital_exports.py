@@ -122,6 +122,11 @@ def test_scoring_tells_what_opening_did_to_the_markers():
     assert "12 mg/L" in note
 
 
+def test_one_patients_bracketed_value_is_asked_about():
+    with pytest.raises(Question, match="negative"):
+        opened("patient,CRP,BE\nA,12,(4.9)\n")
+
+
 def test_a_typed_percentage_among_stored_ones_is_asked_about():
     book = workbook({"data": patients(bands=["<1%", *measured(3)[1:] / 100])})
     with pytest.raises(Question, match="<1%"):

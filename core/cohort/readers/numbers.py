@@ -94,7 +94,7 @@ class NumberReader:
         beyond = {cell: -1 for cell in cells if _BELOW.fullmatch(cell.casefold())}
         beyond |= {cell: 1 for cell in cells if _ABOVE.fullmatch(cell.casefold())}
         parts = {cell: match for cell in cells if (match := _parts(cell))}
-        parts |= self._bracketed(name, [cell for cell in cells if cell not in parts], len(parts))
+        parts |= self._bracketed(name, [cell for cell in cells if cell not in parts], len(parts), len(typed))
         units = Counter((match["unit"] or "").casefold() for match in parts.values() if match["unit"])
         unit = units.most_common(1)[0][0] if units else ""
         parts = {cell: match for cell, match in parts.items() if (match["unit"] or unit).casefold() == unit}
@@ -123,7 +123,7 @@ class NumberReader:
                 self.note(code, name, examples[0])
         return typed.map(values).to_numpy(dtype=np.float64, na_value=np.nan)
 
-    def _bracketed(self, name: str, others: list[str], numbers: int) -> dict[str, re.Match[str]]:
+    def _bracketed(self, name: str, others: list[str], numbers: int, rows: int) -> dict[str, re.Match[str]]:
         """Accounts write -1.3 as (1.3) or 1.3-, and laboratories flag a doubtful or low 1.3 in those ways."""
         negative = self.options.brackets == "negative"
         found = {
@@ -133,7 +133,7 @@ class NumberReader:
             and (match := _parts("-" * negative + (inner[1] or inner[2])))
         }
         numbers += len(found)
-        if not found or not self._is_measured(name, numbers) or len(others) - len(found) > numbers:
+        if not found or not self._is_measured(name, numbers, rows) or len(others) - len(found) > numbers:
             return {}
         example = next(iter(found))
         if self.options.brackets is None:
@@ -159,15 +159,17 @@ class NumberReader:
         self.note("percentages", name, example)
         return values | {cell: values[cell] / 100 for cell in percent}
 
-    def _is_measured(self, name: str, numbers: int) -> bool:
+    def _is_measured(self, name: str, numbers: int, rows: int) -> bool:
         """Whether a column with this many different numbers is worth a question."""
-        return numbers > 3 and name not in self.options.exclude and not v.means(name, v.BOOKKEEPING)
+        return (
+            numbers >= min(4, rows) and name not in self.options.exclude and not v.means(name, v.BOOKKEEPING)
+        )
 
     def _strays_are_missing(
         self, name: str, counts: Counter[str], numbers: int, cells: list[str], strays: list[str]
     ) -> bool:
         share = sum(map(counts.__getitem__, strays)) / sum(map(counts.__getitem__, cells))
-        if not self._is_measured(name, numbers):
+        if not self._is_measured(name, numbers, counts.total()):
             return False
         choice = "text" if share >= 0.5 else self.options.unreadable or ("text" if share > 0.25 else None)
         if choice is None:
