@@ -109,3 +109,9 @@ class Signature(Stored):
     def key(self) -> str:
         """Identifies the content, for keeping what is computed from it."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:24]
+
+    @property
+    def model_key(self) -> str:
+        """The same for signatures that score alike, whatever their names and cut-offs."""
+        model = self.model_dump_json(exclude={"name", "cutoffs", "origin"})
+        return hashlib.sha256(model.encode()).hexdigest()[:24]

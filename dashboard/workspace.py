@@ -6,14 +6,16 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.discovery.result import Discovery
+from markerscope.core.evaluation.validation import Validation
 from markerscope.core.progress import Progress
 from markerscope.core.recipe import Recipe
+from markerscope.core.signature import Signature
 from markerscope.core.workspace.saved import SavedWork
 from markerscope.dashboard.jobs import Job
 
@@ -50,13 +52,24 @@ class Workspace(SavedWork):
         """The finished run of the current recipe on the current cohort."""
         return self.run_of(self.recipe)
 
-    def run_of(self, recipe: Recipe) -> Discovery | None:
-        cohort = self.cohort
+    def run_of(self, recipe: Recipe, cohort: Cohort | None = None) -> Discovery | None:
+        """On `cohort`, by default the current one."""
+        cohort = cohort or self.cohort
         if cohort is None:
             return None
         return next(
             (run for run in self.runs if run.cohort.hash == cohort.hash and run.recipe == recipe), None
         )
+
+    def validation_of(self, signature: Signature) -> Validation | None:
+        """The latest validation of this model, whatever its name and cut-offs."""
+        return cast(Validation | None, self.analyses.get(f"validate\n{signature.model_key}"))
+
+    def keep_validation(self, signature: Signature, validation: Validation | None) -> None:
+        if validation:
+            self.analyses[f"validate\n{signature.model_key}"] = validation
+        else:
+            self.analyses.pop(f"validate\n{signature.model_key}", None)
 
     def add(self, cohort: Cohort, *, activate: bool = True) -> Cohort:
         """Keep a newly opened cohort. One that differs from an open namesake gets a numbered name."""

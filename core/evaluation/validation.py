@@ -9,6 +9,7 @@ import pandas as pd
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.cohort.roles import Roles
+from markerscope.core.errors import listed
 from markerscope.core.evaluation.pooling import PREDICTING, PooledAuroc
 from markerscope.core.evaluation.proportions import Estimate
 from markerscope.core.evaluation.roc import auroc
@@ -78,6 +79,7 @@ class Validation:
             f"{name} {finding} {where}: AUROC {Estimate(area, *ci).text('.2f')} on "
             f"{sum(part.scores.n for part in judged):,} new patients"
             + self._against_training
+            + self._other_event
             + self._few
             + " It differs widely between studies." * self._heterogeneous
             + self._against_the_usual
@@ -91,6 +93,14 @@ class Validation:
         if origin.hand_picked:
             return f", against an optimistic {origin.auc:.2f} in training, where it was picked by hand."
         return f", against {origin.auc:.2f} on held-out training patients."
+
+    @property
+    def _other_event(self) -> str:
+        trained = self.signature.origin.outcome
+        events = dict.fromkeys(scores.cohort.outcome_names[1] for scores in self.cohorts if scores.n)
+        if not trained or list(events) == [trained]:
+            return ""
+        return f" It was made for “{trained}”, and is judged on {listed((f'“{one}”' for one in events), 3)}."
 
     @property
     def _few(self) -> str:

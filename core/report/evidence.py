@@ -1,7 +1,7 @@
 """Everything that a report states, computed once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TypeVar
 
@@ -85,6 +85,14 @@ class Evidence:
         return [analysis for analysis in self.analyses if isinstance(analysis, kind)]
 
     @cached_property
+    def validations(self) -> list[Validation]:
+        """A discovery is validated at the cut-offs that the report gives it, which its own patients set."""
+        found = self.of_kind(Validation)
+        if not self.run:
+            return found
+        return [replace(one, signature=one.signature.but(cutoffs=self.bands.cutoffs)) for one in found]
+
+    @cached_property
     def findings(self) -> list[Finding]:
         return check(self.cohort)
 
@@ -163,8 +171,7 @@ def bears_on(analysis: Analysis, subject: Subject) -> bool:
     if isinstance(analysis, Validation):
         if isinstance(subject, Scores):
             return False
-        ours, theirs = subject.signature, analysis.signature
-        return (ours.terms, ours.intercept) == (theirs.terms, theirs.intercept)
+        return subject.signature.model_key == analysis.signature.model_key
     cohort = subject.cohort
     if isinstance(analysis, Permutation | SizeCurve):
         same = isinstance(subject, Discovery) and analysis.recipe == subject.recipe

@@ -45,10 +45,20 @@ class _Asker:
 
     @property
     def answers(self) -> _Answers:
-        answers = st.session_state.get(self.key, _Answers())
+        answers = st.session_state.get(self.key) or self._saved()
         if answers.options.scale == "trust" and answers.given_for != self.cohort.hash:
             return replace(answers, options=answers.options.but(scale="check"))
         return answers
+
+    def _saved(self) -> _Answers:
+        """A reload or a restored workspace takes up the answers that its validation was made with."""
+        if saved := self.workspace.validation_of(self.signature):
+            for scores, options, reference in zip(
+                saved.cohorts, saved.options, saved.references, strict=True
+            ):
+                if scores.cohort.table_hash == self.cohort.table_hash:
+                    return _Answers(options, reference.name if reference else None, scores.cohort.hash)
+        return _Answers()
 
     def answer(self, reference: str | None = None, **changes: Any) -> None:
         answers = self.answers
@@ -132,7 +142,9 @@ def applied(
     workspace: Workspace, signature: Signature, cohort: Cohort, *, scope: str | None = None
 ) -> Scoring | None:
     """The scoring, or None while a question shows. Answers are kept for the cohort, or else for `scope`."""
-    asker = _Asker(workspace, signature, cohort, f"scoring-{signature.key}-{scope or cohort.table_hash}")
+    asker = _Asker(
+        workspace, signature, cohort, f"scoring-{signature.model_key}-{scope or cohort.table_hash}"
+    )
     options, reference = asker.answers.options, workspace.cohorts.get(asker.answers.reference or "")
     known = (*workspace.cohorts.values(), *(run.cohort for run in workspace.runs))
     trained_on = next((one for one in known if one.hash == signature.origin.cohort_hash), None)
@@ -171,7 +183,7 @@ def applied(
             key=f"{asker.key}-undo",
             type="tertiary",
             icon=":material/undo:",
-            on_click=st.session_state.pop,
-            args=(asker.key, None),
+            on_click=st.session_state.update,
+            args=({asker.key: _Answers()},),
         )
     return scoring

@@ -6,6 +6,7 @@ import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
 from markerscope.core.discovery.result import Discovery
+from markerscope.core.recipe import Recipe
 from markerscope.core.scoring.describe import describe
 from markerscope.core.scoring.matching import has_markers
 from markerscope.core.scoring.typed import parse_weights, weighted_sum
@@ -115,15 +116,12 @@ def _choose(key: str, label: str) -> None:
 
 
 def _runs(workspace: Workspace) -> dict[str, Discovery]:
-    """Each cohort's latest run; for the open cohort, only that of its current recipe."""
-    runs = {run.cohort.name: run for run in workspace.runs if run.cohort.name != workspace.active}
-    runs |= {
-        run.cohort.name: run
-        for run in workspace.runs
-        if run.cohort.name in runs and workspace.recipes.get(run.cohort.name) == run.recipe
-    }
-    current = {workspace.active: run} if workspace.active and (run := workspace.run) else {}
-    return {_DISCOVERED + name: run for name, run in (current | runs).items()}
+    """The run of each cohort as it now is, with its current recipe. The open cohort's comes first."""
+    names = sorted(workspace.cohorts, key=lambda name: name != workspace.active)
+    runs = (
+        workspace.run_of(workspace.recipes.get(name, Recipe()), workspace.cohorts[name]) for name in names
+    )
+    return {_DISCOVERED + name: run for name, run in zip(names, runs, strict=True) if run}
 
 
 def _with_tuned_cutoffs(workspace: Workspace, run: Discovery) -> Signature:

@@ -63,7 +63,9 @@ def test_a_sicker_study_makes_no_marker_differ():
     sick = np.random.default_rng(5).random(300) < np.where(cohort.studies == "S0", 0.85, 0.15)
     cohort = cohort.but(table=cohort.table.assign(y=np.where(sick, "yes", "no")))
     assert len(differing(marker_table(cohort.but(roles=cohort.roles.but(study=None))))) > 10
-    assert summarise(marker_table(cohort), cohort).startswith("No marker differs clearly by outcome within studies")
+    assert summarise(marker_table(cohort), cohort).startswith(
+        "No marker differs clearly by outcome within studies"
+    )
 
 
 def test_an_outcome_that_is_the_study_is_refused():

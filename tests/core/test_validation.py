@@ -3,12 +3,16 @@ import pytest
 
 from markerscope.core.discovery.discover import discover
 from markerscope.core.errors import UserError
+from markerscope.core.evaluation.bands import bands
 from markerscope.core.evaluation.delong import auc
 from markerscope.core.evaluation.patient import assess
 from markerscope.core.evaluation.validating import validate
 from markerscope.core.figures.validation import validation_forest, validation_roc
+from markerscope.core.report.build import build_report
+from markerscope.core.report.document import Table
 from markerscope.core.scoring import MissingMarkers, OtherScale, apply_signature, score
 from markerscope.core.scoring.describe import describe
+from markerscope.core.signature import Cutoffs
 from markerscope.data_samples.cohorts import open_cohort
 from markerscope.data_samples.published import PUBLISHED
 from markerscope.data_samples.samples import SAMPLES
@@ -54,6 +58,20 @@ def test_a_study_that_lacks_a_marker_is_named_and_left_out(signature):
     scores, notes = apply_signature(signature, both).for_judging()
     assert scores.n == 60
     assert "south has no value of sodium, so its patients are left out." in set(notes) & set(result.notes)
+
+
+def test_the_answer_names_an_event_that_is_not_the_trained_one(signature):
+    cohort = laboratory(60, seed=1)
+    assert "judged on" not in validate(signature, cohort).sentence
+    other = cohort.but(glosses={cohort.outcome_names[1]: "ventilation"})
+    assert "is judged on “ventilation”" in validate(signature, other).sentence
+
+
+def test_a_report_validates_the_cut_offs_that_it_gives():
+    run, new, cutoffs = fitted(laboratory()), laboratory(90, seed=1), Cutoffs(rule_out=0.43, rule_in=0.43)
+    report = build_report(run, validate(run.signature, new), cutoffs=cutoffs)
+    (shown,) = (one for one in report.blocks if isinstance(one, Table) and one.title == "Bands in validation")
+    assert shown.frame.equals(bands(score(run.signature, new), cutoffs).table())
 
 
 def test_one_cohort_is_its_own_summary(signature):

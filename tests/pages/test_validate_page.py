@@ -1,5 +1,6 @@
 import pytest
 
+from markerscope.core.signature import Cutoffs
 from markerscope.core.workspace.saved import SavedWork
 from markerscope.dashboard import navigation
 from markerscope.data_samples.samples import SAMPLES
@@ -180,3 +181,28 @@ def test_a_study_with_a_training_studys_name_is_asked_about():
     app = settle(visit("validate", workspace))
     assert "same sites" in app.warning[0].value
     assert "across 3 studies" in answers(press(app, "They are other sites"))[0]
+
+
+def test_a_restored_validation_keeps_its_answers_and_cohorts():
+    cohort, unwanted = laboratory(seed=1, name="other units"), laboratory(seed=2, name="unwanted")
+    workspace = with_signature(changed(cohort, LDH=cohort.table["LDH"] / 60), unwanted)
+    app = visit("validate", workspace)
+    labelled(app.multiselect, "Validate on").set_value(["other units"])
+    labelled(settle(app).number_input, "Multiply LDH by").set_value(60.0)
+    sentence = answers(press(settle(app), "Convert"))
+    assert "on 200 new patients" in sentence[0]
+    restored = workspace_with()
+    restored.adopt(SavedWork.from_bytes(workspace.snapshot().to_bytes()))
+    assert answers(visit("validate", restored)) == sentence
+    restored.signatures["mine"] = restored.signatures["mine"].but(cutoffs=Cutoffs(rule_out=0.4, rule_in=0.4))
+    assert answers(visit("validate", restored)) == sentence
+
+
+def test_an_undone_run_is_not_offered_as_the_discovered_signature():
+    workspace = workspace_with(training := laboratory(name="training"))
+    visit("discover", workspace)
+    workspace.update(training.but(roles=training.roles.but(markers=("sodium",))))
+    visit("discover", workspace)
+    workspace.update(training)
+    workspace.add(laboratory(80, seed=1, name="later"))
+    assert answers(visit("validate", workspace))[0].startswith("3-marker signature from training")

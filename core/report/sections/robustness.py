@@ -10,7 +10,6 @@ from markerscope.core.discovery.results.sizes import SizeCurve
 from markerscope.core.discovery.results.stability import Stability
 from markerscope.core.errors import listed
 from markerscope.core.evaluation.bands import bands
-from markerscope.core.evaluation.validation import Validation
 from markerscope.core.figures.discovery import size_figure
 from markerscope.core.figures.stability import dumbbell_figure, permutation_figure, selection_figure
 from markerscope.core.figures.validation import validation_forest
@@ -60,7 +59,7 @@ def at_time(part: Cohort, whole: Cohort) -> str:
 
 
 def validation(evidence: Evidence) -> Iterator[Block]:
-    for result in evidence.of_kind(Validation):
+    for result in evidence.validations:
         yield Text(" ".join(filter(None, [result.sentence, result.heterogeneity, *result.notes])))
         yield Figure("The locked signature in other cohorts", (validation_forest(result),))
         events = dict.fromkeys(scores.cohort.outcome_names[1] for scores in result.cohorts)
@@ -75,7 +74,7 @@ def validation(evidence: Evidence) -> Iterator[Block]:
         if result.together and (locked := result.signature.cutoffs):
             banded = bands(result.together, locked)
             yield Text(banded.sentence)
-            note = "All new patients together, at the cut-offs that the signature had when it was validated."
+            note = "All new patients together, at the signature's cut-offs."
             yield Table("Bands in validation", banded.table(), note)
         for judgement in result.judgements:
             name = judgement.scores.cohort.name

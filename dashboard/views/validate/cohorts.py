@@ -31,7 +31,7 @@ def offered(workspace: Workspace, signature: Signature) -> dict[str, Cohort]:
 
 
 def pick(workspace: Workspace, signature: Signature, cohorts: dict[str, Cohort]) -> list[Cohort]:
-    """By default, every cohort with the markers and an outcome, other than the training one.
+    """By default, those last validated on, or every one with the markers and an outcome but the training one.
 
     Real patients and simulated ones are not pooled unasked.
     """
@@ -40,18 +40,23 @@ def pick(workspace: Workspace, signature: Signature, cohorts: dict[str, Cohort])
     added = st.session_state.setdefault("validate-added", {})
     origin, active = signature.origin, workspace.cohort
     simulated = origin.simulated if origin.kind == "discovered" or not active else active.simulated
+    model, saved = signature.model_key, workspace.validation_of(signature)
+    validated = {scores.cohort.name for scores in saved.cohorts} if saved else set()
     default = [
         name
         for name in names
-        if ((name in fitting and cohorts[name].simulated == simulated) or added.get(name) == signature.key)
+        if ((name in fitting and cohorts[name].simulated == simulated) or added.get(name) == model)
         and cohorts[name].hash != origin.cohort_hash
     ]
+    if st.session_state.setdefault(f"validate-first-{model}", names) == names and validated & set(names):
+        default = []  # after a reload or a restore, the earlier choice stands
+    default = [name for name in names if name in default or name in validated]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.multiselect(
             "Validate on",
             names,
             default,
-            key=f"validate-on-{hash((signature.key, *names))}",
+            key=f"validate-on-{hash((model, *names))}",
             persist_state="session",
             placeholder="Choose cohorts" if names else "No cohort with an outcome is open",
         )
@@ -61,7 +66,7 @@ def pick(workspace: Workspace, signature: Signature, cohorts: dict[str, Cohort])
     with adding:
         if cohort := _another():
             hold(IN_USE)
-            added[workspace.add(cohort, activate=False).name] = signature.key
+            added[workspace.add(cohort, activate=False).name] = model
             st.session_state["validate-additions"] = st.session_state.get("validate-additions", 0) + 1
             st.rerun()
     _offer_shared_markers(workspace, signature, [cohorts[name] for name in chosen if name not in fitting])

@@ -32,15 +32,16 @@ def validated(
     """The validation on the cohorts that can be scored, with its answer in `headline`."""
     distinct = {cohort.table_hash: cohort for cohort in cohorts}.values()
     scorings = [scoring for cohort in distinct if (scoring := applied(workspace, signature, cohort))]
-    saved_as = f"validate\n{signature.key}"
     if not scorings:
-        workspace.analyses.pop(saved_as, None)
+        workspace.keep_validation(signature, None)
         waiting = "Scoring has stopped at the question below."
         with headline:
             answer(waiting if cohorts else "Add a cohort that this signature has never seen, to test it.")
         return None
+    saved = workspace.validation_of(signature)
+    st.session_state.setdefault("validate-by-study", saved.by_study if saved else True)
     by_study = not any(scoring.cohort.roles.study for scoring in scorings) or st.toggle(
-        "Judge each study separately", True, key="validate-by-study", persist_state="session"
+        "Judge each study separately", key="validate-by-study", persist_state="session"
     )
     key = (
         "validate",
@@ -52,7 +53,7 @@ def validated(
         workspace, key, "Validating", lambda _: summarise_validation(scorings, by_study=by_study)
     )
     if validation:
-        workspace.analyses[saved_as] = validation
+        workspace.keep_validation(signature, validation)
         waiting = " A cohort that is waiting for your answer is not included." * (
             len(scorings) < len(distinct)
         )
