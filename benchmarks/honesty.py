@@ -20,6 +20,7 @@ from markerscope.core.discovery.discover import discover
 from markerscope.core.discovery.model import SignatureModel
 from markerscope.core.discovery.nesting import plan_splits
 from markerscope.core.discovery.problem import Problem
+from markerscope.core.evaluation.calibration import calibration
 from markerscope.core.evaluation.comparison import compare
 from markerscope.core.evaluation.delong import auc
 from markerscope.core.evaluation.roc import auroc, auroc_within_studies
@@ -47,9 +48,11 @@ def estimate_once(name: str, seed: int) -> dict[str, float]:
     run = discover(cohort, Recipe(seed=seed), jobs=1)
     new = population.new_patients(np.array([cohort.markers.index(name) for name in run.signature.markers]))
     truth = within = 0.5
+    slope = np.nan
     if population.effects.any():
         scores = score(run.signature, new, scale="trust")
         truth, within = auroc(scores).auc, (auroc_within_studies(scores) or auroc(scores)).auc
+        slope = calibration(scores).slope.value
     # The hardest case for a false claim: a comparator exactly as good, within studies as verdicts are.
     rival = 2**0.5 * ndtri(within) * cohort.y + population.rng.normal(size=len(cohort.y))
     comparison = compare(run.held_out, Scores("comparator", cohort, rival, "column"))
@@ -58,6 +61,7 @@ def estimate_once(name: str, seed: int) -> dict[str, float]:
         "held-out AUROC": claimed.auc,
         "on new patients": truth,
         "apparent": auroc(run.apparent).auc,
+        "calibration slope": slope,
         "interval covers": claimed.ci[0] <= truth <= claimed.ci[1],
         "says beats chance": claimed.beats_chance,
         "says beats equal": comparison.result == "better",
@@ -120,6 +124,8 @@ def main(cohorts: int, part: tuple[str, ...], scenario: tuple[str, ...], jobs: i
         for name in (name for name in names if name in (scenario or names)):
             results = pd.DataFrame(Parallel(jobs)(delayed(once)(name, seed) for seed in range(cohorts)))
             means[name] = results.mean()
+            if title == "estimates":
+                means[name]["calibration slope"] = results["calibration slope"].median()
             if title == "rivals":
                 means[name]["largest SE of a gap"] = results.sub(results["default"], axis=0).sem().max()
             click.echo(f"{name}: {means[name].round(3).to_dict()}", err=True)
