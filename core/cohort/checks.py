@@ -9,7 +9,7 @@ import pandas as pd
 
 from markerscope.core.cohort.clock import natural
 from markerscope.core.cohort.cohort import Cohort
-from markerscope.core.cohort.dates import sample_dates
+from markerscope.core.cohort.dates import are_dates
 from markerscope.core.cohort.derived import sources_of_outcome
 from markerscope.core.cohort.draft import counted
 from markerscope.core.cohort.findings import (
@@ -84,7 +84,7 @@ def how_counted(cohort: Cohort) -> str:
     which = "first row in the file"
     if time := cohort.roles.time:
         points = time_points(cohort)
-        named = len(points) <= _FEW_TIMES and not sample_dates(cohort.table[[time]])  # dates can identify
+        named = len(points) <= _FEW_TIMES and not are_dates(cohort.table[time])  # dates can identify
         which = f"earliest {time}" + f" (in the order {listed(points)})" * named
     rule = f"Each patient stays in one fold and counts once, by their {which}."
     if not (both := int((pd.Series(cohort.y).groupby(cohort.patients).nunique() > 1).sum())):

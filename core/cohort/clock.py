@@ -1,7 +1,7 @@
 """The order of time points that are typed as text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 _NUMBER = re.compile(r"(?:(?<![^\W\d])-|(?<=^d)-|(?<=day)-)?\d+(?:\.\d+)?")
 _HOURS = {
@@ -13,11 +13,15 @@ _HOURS = {
     "y|yrs?|years?": 8766,
 }
 _START, _NUMBERED, _UNKNOWN, _END = range(4)
+_OPENING = (
+    r"((hospital|on|at|study) )?(admission|arrival|triage|inclusion|randomi[sz]ation|initial|first|early"
+    r"|acute|ed|er|bl|(pre|before) ?-?(op\w*|surgery|treatment|therapy|dose|hospital|infusion)?)"
+    r"( (visit|sample|phase))?( arm \d+)?"
+)
 _STAGES = {
     r"baseline|screening|enrol+ment": _START,
     r"discharge|\b(post|after|follow|final|death|recovery|convalescen|exit|(end|last|eo[ts]|late)\b)": _END,
-    r"(?<!re)(?<!re-)admission|\b(pre|before|arrival|triage|inclusion|randomi)": _START,
-    r"\b(initial|first|early|acute|ed|er|bl)\b": _START,
+    f"^{_OPENING}$": _START,
 }
 """The first that fits a label decides, so that pre-discharge is late."""
 
@@ -43,5 +47,14 @@ def time_position(label: str) -> tuple[int, float, str]:
 
 
 def has_known_start(labels: Iterable[str]) -> bool:
-    """Whether the labels show which of them is the earliest."""
-    return sorted(time_position(label)[0] for label in labels)[:2] != [_UNKNOWN, _UNKNOWN]
+    """Whether the labels show the earliest. Nothing unknown is taken to precede a day 0 or a visit 1."""
+    positions = {time_position(label): label for label in labels}
+    first = min(positions, default=None)
+    unknown = sum(stage == _UNKNOWN for stage, *_ in positions)
+    if first is None or first[0] != _NUMBERED:
+        return first is None or first[0] != _UNKNOWN or unknown == 1
+    return not unknown or float(_NUMBER.findall(positions[first].casefold())[0]) <= 1
+
+
+def has_known_order(labels: Collection[str]) -> bool:
+    return len(labels) < 2 or all(time_position(label)[0] != _UNKNOWN for label in labels)

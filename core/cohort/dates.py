@@ -3,9 +3,9 @@
 import pandas as pd
 
 from markerscope.core.cohort import vocabulary as v
-from markerscope.core.cohort.clock import has_known_start, time_position
+from markerscope.core.cohort.clock import has_known_order, has_known_start, time_position
 from markerscope.core.cohort.draft import Draft, text_columns
-from markerscope.core.errors import Question, UserError
+from markerscope.core.errors import Question, UserError, listed
 
 _NUMERIC = r"\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b"
 _MONTH = (
@@ -13,35 +13,42 @@ _MONTH = (
     r"|(nov|dec)(ember)?"
 ).replace("(", "(?:")
 _NAMED = rf"(?i).*\b(?:{_MONTH})\b.*\d|\d\d[a-z]{{3}}\d{{4}}"
+_PROCESSING = (
+    r"\b(run|assay|plate|batch|report|analy[sz]|process|enter|entry|verif|authori|extract|sequenc|scan|fr[eo]e?z"
+    r"|ship|export|modif|updat|creat)"
+)
 _ISO = r"\d{4}-\d\d-\d\d"
 
 
 def sample_dates(table: pd.DataFrame) -> list[str]:
-    """The columns that hold dates, whatever their names, but for those of birth and of later events."""
+    """The columns of dates, but for those named for birth, a later event or the laboratory's own work."""
     texts = text_columns(table)[:200]
-    later = v.Names(texts).like(v.LATER, r"\b(dob|birth)")
-    return [
-        name for name in texts if name not in later and _are_dates(table[name].dropna()[:20].astype("str"))
-    ]
+    others = v.Names(texts).like(v.LATER, r"\b(dob|birth)", _PROCESSING)
+    return [name for name in texts if name not in others and are_dates(table[name])]
 
 
-def _are_dates(cells: pd.Series) -> bool:
+def are_dates(values: pd.Series) -> bool:
+    cells = values.dropna()[:20].astype("str")
     if cells.empty or not cells.str.match(f"{_NAMED}|{_NUMERIC}|{_ISO}").all():
         return False
     return any(_read(cells, day_first=first).notna().all() for first in (True, False))
 
 
-def with_start(draft: Draft, column: str, first: str | None) -> None:
-    """Put time points such as ICU and Ward in order, asking for the earliest if they don't show it."""
+def in_order(draft: Draft, column: str, given: tuple[str, ...], *, whole: bool) -> None:
+    """Put time points such as ICU and Ward in order, asking for the earliest or, with `whole`, for all."""
     labels = draft.table[column]
-    if labels.dtype == "float64" or (labels.dtype == "category" and labels.cat.ordered and not first):
+    if labels.dtype == "float64" or (labels.dtype == "category" and labels.cat.ordered and not given):
         return
     order = sorted(labels.dropna().astype("str").unique(), key=time_position)
-    if first not in order and (first or not has_known_start(order)):
-        raise Question(f"Which {column} comes first?", option="first_time", choices=order)
-    if first:
+    if strangers := [label for label in given if label not in order]:
+        raise UserError(f"{column} has no value {listed(strangers)}. It has {listed(order, 12)}.")
+    rest = [label for label in order if label not in given]
+    if not (given or has_known_start(order)) or (whole and not has_known_order(rest)):
+        which = f"after {given[-1]}" if given else "first"
+        raise Question(f"Which {column} comes {which}?", option="time_order", choices=rest)
+    if given:
         draft.table[column] = pd.Categorical(
-            labels.astype("str"), [*dict.fromkeys([first, *order])], ordered=True
+            labels.astype("str"), [*dict.fromkeys(given), *rest], ordered=True
         )
 
 

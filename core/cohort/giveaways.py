@@ -12,6 +12,7 @@ from scipy.special import gammaln, log_ndtr, logsumexp, ndtr, ndtri
 
 from markerscope.core.arrays import Floats, Ints, Mask
 from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.cohort.limits import limit_column
 from markerscope.core.evaluation.delong import auc
 
 _SCREENED = 32
@@ -58,7 +59,7 @@ def find_giveaways(cohort: Cohort, columns: list[str]) -> list[Giveaway]:
         names = suspects[start : start + _BLOCK]
         for name, values in zip(names, cohort.matrix(names).T, strict=True):
             found.append(_judge_numbers(name, values, rows, event, tried))
-    texts = kinds.index[~numeric]
+    texts = [name for name in kinds.index[~numeric] if not name.endswith(limit_column(""))]
     for name in texts:
         # Without its numbers, "died on day 4" is "died on day".
         words = cohort.labels(name).iloc[rows].str.lower().str.strip()

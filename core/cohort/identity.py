@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from markerscope.core.cohort import vocabulary as v
-from markerscope.core.cohort.dates import in_iso, sample_dates, with_start
+from markerscope.core.cohort.dates import in_iso, in_order, sample_dates
 from markerscope.core.cohort.draft import Draft, as_text, counted, text_columns
 from markerscope.core.cohort.options import ReadOptions
 from markerscope.core.cohort.outcome import meaning
@@ -62,7 +62,7 @@ def identify(draft: Draft, names: v.Names, options: ReadOptions) -> Roles:
     time = choose(options.time, varying)
     if time and patient:
         in_iso(draft, time, patient, options.date_order)
-        with_start(draft, time, options.first_time)
+        in_order(draft, time, options.time_order, whole=options.per_patient == "last")
     control, value = _control(table, [name for name in names.like(v.CONTROL) if name not in taken], taken)
     return Roles(id=sample, patient=patient, study=study, time=time, control=control, control_value=value)
 

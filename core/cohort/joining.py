@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from markerscope.core.cohort import vocabulary as v
+from markerscope.core.cohort.dates import are_dates
 from markerscope.core.cohort.draft import Draft, as_text, counted, numeric_columns, text_columns
 from markerscope.core.cohort.options import ReadOptions
 from markerscope.core.errors import Question, UserError, listed
@@ -51,17 +52,14 @@ def _links(left: Draft, right: Draft) -> list[Link]:
 
 
 def _settled_link(left: Draft, right: Draft, options: ReadOptions) -> Link:
-    """Running numbers match whatever they count. So like is joined to like, and rival ids get a question."""
+    """Running numbers match whatever they count. So unless both are patients', rivals get a question."""
     links = _links(left, right)
     likely = [link for link in links if link.shared >= links[0].shared / 2]
     named = [link for link in links if link.shared and str(link) in options.join_by]
-    alike = [
-        link
-        for link in links
-        if (v.words(link.left) == v.words(link.right) and link in likely)
-        or (link.shared and all(v.means(name, v.PATIENT) for name in (link.left, link.right)))
+    people = [
+        link for link in links if link.shared and all(v.means(n, v.PATIENT) for n in (link.left, link.right))
     ]
-    best, *others = named[:1] or alike or likely
+    best, *others = named[:1] or people or likely
     if rivals := [link for link in others if not _pairs_alike(left, right, best, link)]:
         raise Question(
             f"{left.name} and {right.name} have more than one id in common, and those pair the rows "
@@ -86,7 +84,7 @@ def _id_columns(draft: Draft) -> list[str]:
     table = draft.table
     named = v.Names(table.columns[:200]).like(v.SAMPLE, v.PATIENT, r"\bid$")
     varied = [name for name in text_columns(table)[:50] if table[name].nunique() > 0.9 * len(table)]
-    return list(dict.fromkeys(named + varied))
+    return list(dict.fromkeys(named + [name for name in varied if not are_dates(table[name])]))
 
 
 def join(left: Draft, right: Draft, options: ReadOptions) -> Draft:

@@ -22,13 +22,15 @@ def settle_limits(draft: Draft) -> pd.DataFrame:
     sides = pd.DataFrame(index=draft.table.index)
     if not any(line.code == UNSTATED for line in draft.log):
         return sides
-    table = draft.table
+    table = draft.table.copy(deep=False)
     places = np.flatnonzero((table.dtypes == "float64").to_numpy())
     places = places[np.isinf(table.iloc[:, places].to_numpy()).any(axis=0)]
     typed = table.iloc[:, places]
     numbers = typed.mask(np.isinf(typed))
     low, high = np.fmin.reduce(numbers.to_numpy()), np.fmax.reduce(numbers.to_numpy())
-    table.iloc[:, places] = np.clip(typed.to_numpy(), low, high)
+    for place, values in zip(places.tolist(), np.clip(typed.to_numpy(), low, high).T, strict=True):
+        table.isetitem(place, values)
+    draft.table = table.copy()  # in one piece again
     words = np.select([typed == -np.inf, typed == np.inf], [BELOW, ABOVE], WITHIN)
     sides = pd.DataFrame(words, table.index, typed.columns, dtype="str").mask(typed.isna().to_numpy())
     return sides.loc[:, ~sides.columns.duplicated(keep=False)]

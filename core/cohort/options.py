@@ -33,8 +33,8 @@ class ReadOptions(Frozen):
     per_patient: Literal["all", "first", "last", "wide"] | None = None
     window: float | None = Field(None, ge=0, allow_inf_nan=False)
     """Keep the rows within this long of each patient's first: days for dates, else the column's units."""
-    first_time: str | None = None
-    """The earliest time point, where the labels don't show it."""
+    time_order: tuple[str, ...] = ()
+    """The earliest time points in order, where their labels don't show it."""
     join_by: tuple[str, ...] = ()
     """The id that joins two files: its column, or "one=other" if they name it differently."""
     shared_ids: Literal["same", "different"] | None = None

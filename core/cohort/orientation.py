@@ -111,12 +111,12 @@ def spread_results(draft: Draft) -> None:
     for unit in names.like(r"^units?$"):
         if (mixed := table.groupby(test)[unit].nunique() > 1).any():
             raise UserError(f"{listed(mixed.index[mixed])} has more than one {unit}. Convert them to one.")
-    by = [*who, *names.like(v.STUDY), *(names.like(v.TIME) or sample_dates(table)[:1])]
+    by = [*who, *names.like(v.TIME, v.STUDY)]
+    if not names.like(v.TIME) and table.duplicated([*by, test]).any():
+        by += sample_dates(table)[:1]
     row = table.groupby(by, dropna=False, sort=False).ngroup()
     twice = pd.concat([row, table[test]], axis=1).duplicated()
-    if cycles := v.means(result, "^c[qt]"):  # the less there is, the more cycles it takes
-        table = table.assign(**{result: table[result].replace({-np.inf: np.inf, np.inf: -np.inf})})
-    if twice.any() and cycles:
+    if twice.any() and v.means(result, v.CYCLES):
         draft.note("replicates", f"Took the mean {result} of each sample's replicate wells.")
     elif twice.any():
         first = table[twice].iloc[0]

@@ -53,8 +53,8 @@ def with_outcome(
     labels = tidy_labels(typed, unknown)
     labels = _in_one_coding(column, labels)
     control, control_value = (None, None) if roles.control == column else (roles.control, roles.control_value)
-    healthy = [label for label in labels.dropna().unique() if meaning(label) == "healthy"]
-    if healthy and labels.nunique() > 2 and not control and meaning(event or "") != "healthy":
+    healthy = _controls_among(labels.dropna().unique().tolist())
+    if healthy and labels.nunique() > 2 and not control and meaning(event or "") != meaning(healthy[0]):
         control, control_value = column, healthy[0]
         typed = labels.where(labels == control_value, typed)
     is_control = (labels if control == column else cohort.labels(control or column)) == control_value
@@ -93,6 +93,17 @@ def with_outcome(
         markers=tuple(name for name in roles.markers if name != column),
     )
     return cohort.but(table=table, roles=roles, log=(*cohort.log, *log))
+
+
+def _controls_among(labels: list[str]) -> list[str]:
+    """The plainest first. Normal can be a patient's grade, but not beside died and survived."""
+    senses = {label: meaning(label) for label in labels}
+    names = [
+        "healthy",
+        "(normal )?(controls?|ctrls?)",
+        *["normal"] * ({"died", "survived"} <= {*senses.values()}),
+    ]
+    return [label for name in names for label in labels if re.fullmatch(name, senses[label])]
 
 
 def meaning(label: str) -> str:

@@ -28,12 +28,27 @@ def propose_outcome(cohort: Cohort, names: v.Names, options: ReadOptions) -> Coh
         if len({tuple(pd.factorize(tidy_labels(cohort.labels(name)))[0]) for name in likeliest}) > 1:
             raise Question("Which column is the outcome?", option="outcome", choices=list(ranked))
         column = next(iter(likeliest), None)
+        if column and not (lost := _studies_with_another(cohort, column, list(ranked))).empty:
+            raise Question(
+                f"{listed(lost.index)} gives no {column}, but {listed(lost.unique())}. To use every study, "
+                "give the outcome one name and coding in all. Or choose one, which leaves the others out.",
+                option="outcome",
+                choices=[column, *lost.unique()],
+            )
     if column:
         cohort = _with_blanks_settled(cohort, column, options.blank_outcome)
     if column and options.outcome is None and tidy_labels(cohort.labels(column)).nunique() < 2:
         message = f"{column} is not used as the outcome, because it doesn't have two known values."
         return _noted(cohort, "no_outcome", message, [column])
     return with_outcome(cohort, column, options.positive, unknown=options.unknown) if column else cohort
+
+
+def _studies_with_another(cohort: Cohort, column: str, outcomes: list[str]) -> pd.Series:
+    """For each study that has no value of `column`, the likeliest outcome that it does have."""
+    if cohort.studies is None:
+        return pd.Series()
+    known = cohort.table[outcomes].notna().groupby(cohort.studies).any()
+    return known[~known[column] & known.any(axis=1)].idxmax(axis=1)
 
 
 def _with_blanks_settled(cohort: Cohort, column: str, choice: str | None) -> Cohort:

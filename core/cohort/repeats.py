@@ -6,6 +6,7 @@ import pandas as pd
 from markerscope.core.cohort.cohort import Change, Cohort, time_order
 from markerscope.core.cohort.draft import counted, numeric_columns
 from markerscope.core.cohort.editing import free_name
+from markerscope.core.cohort.limits import limit_column
 from markerscope.core.errors import UserError, listed
 
 _MOST_TIME_POINTS = 50
@@ -126,12 +127,17 @@ def _wide(cohort: Cohort, groups: "pd.api.typing.DataFrameGroupBy") -> pd.DataFr
         who = cohort.labels(cohort.roles.patient or time)[twice].iloc[0]
         raise UserError(f"{who} has two rows at {time} {times[twice].iloc[0]}. Remove one of them.")
     numbers = numeric_columns(table).difference(cohort.roles.columns(), sort=False)
-    varying = numbers[(groups[numbers].max() > groups[numbers].min()).any().to_numpy()]
+    # What never changes, and is there from the start, describes the patient.
+    late = table.loc[(times == points[0]).to_numpy(), numbers].isna().all() & table[numbers].notna().any()
+    varying = numbers[((groups[numbers].max() > groups[numbers].min()).any() | late).to_numpy()]
+    marked = [name for name in varying if limit_column(name) in table]
     prefix = "" if table[time].dtype != "float64" else "day" if "day" in time.casefold() else "T"
-    parts = [groups.first().drop(columns=[*varying, time])]
+    parts = [groups.first().drop(columns=[*varying, *map(limit_column, marked), time])]
     for point in points:
-        rows = (times == point).to_numpy()
-        parts.append(table.loc[rows, varying].set_axis(cohort.patients[rows]).add_suffix(f"_{prefix}{point}"))
+        rows = table[(times == point).to_numpy()].set_axis(cohort.patients[(times == point).to_numpy()])
+        suffix = f"_{prefix}{point}"
+        parts.append(rows[varying].dropna(axis=1, how="all").add_suffix(suffix))
+        parts += [rows[limit_column(name)].rename(limit_column(name + suffix)) for name in marked]
     wide = pd.concat(parts, axis=1)
     if wide.columns.has_duplicates:
         raise UserError(f"{listed(wide.columns[wide.columns.duplicated()])} would occur twice. Rename it.")

@@ -81,6 +81,8 @@ HIGHER_IS_WORSE = (
 LOWER_IS_WORSE = (
     r"\b(ps 1\d|triss|gcs|glasgow coma|rts|karnofsky|mmse|apgar|aspects|probability of survival)\b"
 )
+CYCLES = r"\bc[qt]\b"
+"""PCR cycles: the less there is, the more it takes."""
 SCORE = r"(^|\w\w |\d )score\b"
 IL6 = (
     r"^((serum|plasma|baseline|admission) )?(il|interleu[ck]in[ae]?) 6"

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from markerscope.core.arrays import Floats, Mask
+from markerscope.core.cohort import vocabulary as v
 from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.cohort.draft import text_columns
 from markerscope.core.errors import listed
 from markerscope.core.preprocess.moments import FEWEST
 from markerscope.core.preprocess.skew import logged
@@ -33,6 +35,16 @@ def is_generic(name: str) -> bool:
     return not numbered and all(_GENERIC.fullmatch(word) for word in words)
 
 
+def _with_lone_study(cohort: Cohort, stored: set[str]) -> Cohort:
+    """A study column with one value gets no role on opening, yet it may name a training study."""
+    if cohort.roles.study or not any(stored):
+        return cohort
+    for column in v.Names(text_columns(cohort.table)[:200]).like(v.STUDY, v.SITE):
+        if len(names := set(cohort.labels(column))) == 1 and names <= stored:
+            return cohort.but(roles=cohort.roles.but(study=column))
+    return cohort
+
+
 def told_apart(
     signature: Signature, cohort: Cohort, values: Floats, training: Mask, options: ScoringOptions
 ) -> Cohort:
@@ -40,11 +52,12 @@ def told_apart(
 
     Raises `SameName` where that is in doubt and `options` don't say.
     """
+    stored = {name for step in signature.normalisation for name in step.study_quantiles}
+    stored |= set(signature.harmonisation.studies if signature.harmonisation else ())
+    cohort = _with_lone_study(cohort, stored)
     column, studies = cohort.roles.study, cohort.studies
     if column is None or studies is None or options.same_sites == "yes" or options.site is not None:
         return cohort
-    stored = {name for step in signature.normalisation for name in step.study_quantiles}
-    stored |= set(signature.harmonisation.studies if signature.harmonisation else ())
     names = [
         name for name in dict.fromkeys(studies) if name in stored and not training[studies == name].any()
     ]

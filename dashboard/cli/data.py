@@ -36,7 +36,7 @@ FLAGS: dict[str, tuple[str, str | tuple[str, ...], str]] = {
     "only": ("--only", "COL=VALUE", "Keep the rows with this value. Repeatable."),
     "per_patient": ("--per-patient", ("all", "first", "last", "wide"), "What to keep of a patient's rows."),
     "window": ("--window", "N", "Keep rows within N days (or the time column's units) of a patient's first."),
-    "first_time": ("--first-time", "VALUE", "The earliest time point, if the labels don't show it."),
+    "time_order": ("--time-order", "VALUE", "The earliest time point, then the next. Repeatable."),
     "join_by": ("--join-by", "COL[=COL]", "The id that joins two files. Repeatable."),
     "shared_ids": ("--shared-ids", ("same", "different"), "Whether one id in two studies is one person."),
     "sheet": ("--sheet", "NAME", "The sheet of a workbook, or 'all'."),

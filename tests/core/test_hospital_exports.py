@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 
 from markerscope.core import Question, Scores, UserError, load, replay
+from markerscope.core.cohort.limits import beyond_limits
 from markerscope.core.cohort.steps import Filter, OutcomeFromGrades, OutcomeFromSofa, OutcomeFromThreshold
 from markerscope.core.evaluation.patient import assess
 from markerscope.core.evaluation.subgroups import subgroups
+from markerscope.core.scoring import ScoringOptions
 from markerscope.data_samples.panels import VIRAL_GENES
-from support.signatures import changed, fitted, laboratory
+from support.signatures import changed, fitted, laboratory, stacked
 from support.tables import DIED, N, coded, csv, measured, opened, patients, whole, workbook
 
 NUMBERS = np.arange(1, N + 1)
@@ -59,6 +61,9 @@ def test_survivors_and_non_survivors_numbered_apart_are_different_people():
     [
         ("visit", ["Day 0", "Day 3", "Pre-discharge"]),
         ("visit", ["Day 1", "Unscheduled", "EOT"]),
+        ("visit", ["Day 0", "Day 3", "Early termination"]),
+        ("visit", ["Day 0", "Before intubation", "Pre-mortem"]),
+        ("visit", ["Pre-op", "POD1", "POD3"]),
         ("visit", ["ED", "T24", "ICU exit"]),
         ("visit", ["Sepsis day 1", "Sepsis day 2", "Readmission"]),
         ("Collected", ["2024-03-01 08:00", "2024-03-04 07:00", "2024-03-09 06:00"]),
@@ -74,8 +79,13 @@ def test_time_points_with_no_known_order_are_asked_about():
     table = visits("visit", ["Theatre", "ICU", "Ward"])
     with pytest.raises(Question, match="Which visit comes first"):
         opened(table)
-    cohort = opened(table, first_time="Theatre")
+    cohort = opened(table, time_order=["Theatre"])
     assert set(cohort.table["CRP"][cohort.counted]) == {1}
+    with pytest.raises(Question, match="after Theatre"):
+        opened(table, time_order=["Theatre"], per_patient="last")
+    assert set(opened(table, time_order=["Theatre", "ICU"], per_patient="last").table["CRP"]) == {3}
+    with pytest.raises(Question, match="comes first"):
+        opened(visits("visit", ["Injury", "Day 3", "Day 7"]))
 
 
 def test_a_window_leaves_out_what_was_measured_later():
@@ -166,3 +176,65 @@ def test_a_registry_has_an_auroc_for_each_of_many_hospitals():
     cohort = changed(laboratory(280), hospital=[f"H{i % 70}" for i in range(280)])
     cohort = cohort.but(roles=cohort.roles.but(study="hospital"))
     assert len(subgroups(Scores.from_column(cohort, "CRP"), "hospital").groups) == 70
+
+
+def test_each_files_own_row_numbers_are_not_taken_for_the_link():
+    people = np.array([f"P{i}" for i in NUMBERS])
+    clinical = csv(
+        {"ID": NUMBERS, "patient_id": people, "died": coded("yes", "no"), "age": whole(1)}, "a.csv"
+    )
+    results = csv(
+        {"ID": NUMBERS, "Sample": people[SHUFFLED], "CRP": measured(1), "PCT": measured(2)}, "b.csv"
+    )
+    with pytest.raises(Question, match="more than one id"):
+        load(clinical, results)
+    np.testing.assert_array_equal(load(clinical, results, join_by=["Sample=patient_id"]).y, DIED[SHUFFLED])
+
+
+def test_the_date_of_an_assay_does_not_order_the_samples():
+    assert opened(visits("Assay run", ["2024-03-01", "2024-03-04"])).roles.time is None
+
+
+def test_undetected_is_the_highest_cycle_number():
+    cohort = opened(patients(HK3_Ct=["not detected", *measured(3)[1:]]))
+    assert cohort.table["HK3_Ct"][0] == measured(3)[1:].max()
+
+
+def test_limits_in_a_matrix_are_those_of_each_gene():
+    values = np.array([measured(seed) for seed in range(8)])
+    cells = np.where(np.eye(8, N, dtype=bool) & (np.arange(8) != 3)[:, None], "<LOD", values.astype(str))
+    matrix = pd.DataFrame(cells, pd.Index(VIRAL_GENES[:8], name="gene"), [f"S{i}" for i in NUMBERS])
+    cohort = opened(matrix.reset_index())
+    assert cohort.table[VIRAL_GENES[5]][5] == np.delete(values[5], 5).min()
+
+
+def test_a_column_for_each_time_keeps_limits_and_the_time_of_a_late_marker():
+    early = patients(visit="T1", CRP=["<LOD", *measured(1)[1:]])
+    cohort = opened(
+        pd.concat([early, patients(visit="T3", CRP=measured(4), PCT=measured(5))]), per_patient="wide"
+    )
+    assert cohort.markers == ("lactate", "CRP_T1", "CRP_T3", "PCT_T3")
+    assert beyond_limits(cohort, "CRP_T1").tolist() == [-1] + [0] * (N - 1)
+
+
+@pytest.mark.parametrize("label", ["Control", "CTRL", "normal"])
+def test_controls_beside_two_classes_are_not_survivors(label):
+    cohort = opened(patients(died=[label, "Survivor", "Non-survivor"] * 10))
+    assert (cohort.n, cohort.events, cohort.controls.sum()) == (20, 10, 10)
+
+
+def test_a_study_that_names_its_outcome_differently_is_not_lost_unasked():
+    other = patients(CRP=measured(5), survived=coded("no", "yes")).drop(columns="died")
+    with pytest.raises(Question, match="york gives no died, but survived"):
+        load(csv(patients(), "leeds.csv"), csv(other, "york.csv"))
+
+
+def test_a_file_from_one_training_study_takes_its_adjustment():
+    sites = [changed(laboratory(80, seed=seed), study=name) for seed, name in enumerate(["Leeds", "York"])]
+    training = stacked(*sites)
+    signature = fitted(
+        training.but(roles=training.roles.but(study="study")), harmonise="standardise"
+    ).signature
+    rows = opened("patient,study,CRP,LDH,sodium\nA,York,40,300,137\n")
+    known = assess(signature, rows, options=ScoringOptions(site="York"))
+    assert assess(signature, rows).risks == pytest.approx(known.risks)

@@ -93,6 +93,8 @@ class NumberReader:
         cells = [cell for cell in counts if cell.casefold() not in NO_RESULT]
         beyond = {cell: -1 for cell in cells if _BELOW.fullmatch(cell.casefold())}
         beyond |= {cell: 1 for cell in cells if _ABOVE.fullmatch(cell.casefold())}
+        if v.means(name, v.CYCLES):
+            beyond = {cell: -side for cell, side in beyond.items()}
         parts = {cell: match for cell in cells if (match := _parts(cell))}
         parts |= self._bracketed(name, [cell for cell in cells if cell not in parts], len(parts), len(typed))
         units = Counter((match["unit"] or "").casefold() for match in parts.values() if match["unit"])

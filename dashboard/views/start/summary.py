@@ -7,10 +7,11 @@ import numpy as np
 import streamlit as st
 
 from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.cohort.dates import are_dates
 from markerscope.core.cohort.draft import WIDE, counted, numeric_columns, text_columns
 from markerscope.core.cohort.proposal import possible_outcomes
 from markerscope.core.cohort.repeats import gathered_by
-from markerscope.core.cohort.timepoints import in_time_order
+from markerscope.core.cohort.timepoints import in_time_order, time_points
 from markerscope.core.errors import listed
 from markerscope.dashboard import navigation
 from markerscope.dashboard.widgets.text import md
@@ -134,12 +135,13 @@ def _rows(reading: Reading, cohort: Cohort) -> None:
             format_func=_PER_PATIENT.get,
             help="Last values are often taken when the outcome is already plain, and flatter any marker.",
         )
-    if cohort.roles.time or gathered_by(cohort) or reading.options.window is not None:
+    if _has_a_clock(cohort) or reading.options.window is not None:
         key = reading.widget_key("window")
+        st.session_state.setdefault(key, reading.options.window)
         st.number_input(
             "Days from the first row",
             0.0,
-            value=reading.options.window,
+            value=None,
             step=1.0,
             format="%g",
             key=key,
@@ -150,7 +152,7 @@ def _rows(reading: Reading, cohort: Cohort) -> None:
             width=200,
         )
     if time := cohort.roles.time or next(iter(reading.options.only), None):
-        points = in_time_order(cohort.labels(time).dropna())
+        points = time_points(cohort) if cohort.roles.time else in_time_order(cohort.labels(time).dropna())
         if len(points) <= 20:
             _select(
                 reading,
@@ -160,6 +162,13 @@ def _rows(reading: Reading, cohort: Cohort) -> None:
                 lambda point: {"only": {time: point} if point else {}},
                 format_func=lambda point: f"{point} only" if point else "All",
             )
+
+
+def _has_a_clock(cohort: Cohort) -> bool:
+    """Whether its rows are, or were, timed by dates or numbers."""
+    time = gathered_by(cohort)
+    columns = cohort.table.columns.intersection([cohort.roles.time, f"first {time}", f"last {time}"])
+    return any(cohort.table[name].dtype == "float64" or are_dates(cohort.table[name]) for name in columns)
 
 
 def _comparators(reading: Reading, cohort: Cohort) -> None:
