@@ -6,7 +6,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -16,7 +16,7 @@ from markerscope.core.evaluation.validation import Validation
 from markerscope.core.progress import Progress
 from markerscope.core.recipe import Recipe
 from markerscope.core.signature import Signature
-from markerscope.core.workspace.saved import SavedWork
+from markerscope.core.workspace.saved import Analysis, SavedWork
 from markerscope.dashboard.jobs import Job
 
 T = TypeVar("T")
@@ -61,11 +61,15 @@ class Workspace(SavedWork):
             (run for run in self.runs if run.cohort.hash == cohort.hash and run.recipe == recipe), None
         )
 
-    def validation_of(self, signature: Signature) -> Validation | None:
-        """The latest validation of this model, whatever its name and cut-offs."""
-        return cast(Validation | None, self.analyses.get(f"validate\n{signature.model_key}"))
+    def look_at(self, key: str) -> Analysis | None:
+        """A kept result, which becomes the latest: reports take the latest of each kind."""
+        with self._lock:
+            if key in self.analyses:
+                self.analyses[key] = self.analyses.pop(key)
+            return self.analyses.get(key)
 
     def keep_validation(self, signature: Signature, validation: Validation | None) -> None:
+        """As the latest of this model, whatever its name and cut-offs."""
         if validation:
             self.analyses[f"validate\n{signature.model_key}"] = validation
         else:
@@ -125,6 +129,8 @@ class Workspace(SavedWork):
             self.rules = {key: rule for key, rule in self.rules.items() if key not in saved.cutoffs}
             self.rules |= saved.rules
             self.analyses |= saved.analyses
+            self.answers |= saved.answers
+            self.choices |= saved.choices
             self.generation += 1
 
     def _adopt_cohort(self, saved: SavedWork, name: str) -> None:

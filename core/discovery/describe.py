@@ -49,8 +49,14 @@ def label(recipe: Recipe) -> str:
     """The preset that it started from, and what was changed."""
     base = PRESETS.get(recipe.name, Recipe())
     changes = [
-        f"{name.replace('_', ' ')} {listed(value) if isinstance(value, tuple) else value}"
+        f"{name.replace('_', ' ')} {_setting(value)}"
         for name, value in recipe
         if name not in ("name", "cohort") and value != getattr(base, name)
     ]
     return "; ".join([PRESET_WORDS.get(recipe.name, recipe.name), *changes])
+
+
+def _setting(value: object) -> object:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return listed(value) if isinstance(value, tuple) else value

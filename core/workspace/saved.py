@@ -17,6 +17,7 @@ from markerscope.core.errors import UserError
 from markerscope.core.evaluation.cutoffs import Rule
 from markerscope.core.evaluation.validation import Validation
 from markerscope.core.recipe import Recipe
+from markerscope.core.scoring.options import ScoringOptions
 from markerscope.core.signature import Cutoffs, Signature
 from markerscope.core.stored import Frozen, write_atomically
 from markerscope.core.workspace.archive import ArchiveReader, ArchiveWriter
@@ -38,6 +39,16 @@ class CutoffRule(Frozen):
     """None for cut-offs that were locked or set by hand."""
     prevalence: float | None = Field(default=None, gt=0, lt=1)
     """The user's own, in place of the cohort's."""
+
+
+class Answers(Frozen):
+    """What the user said when a signature could not score a cohort unaided."""
+
+    options: ScoringOptions = ScoringOptions()
+    reference: str | None = None
+    """The name of an open cohort."""
+    given_for: str = ""
+    """The hash of the values that the latest answer was about."""
 
 
 @dataclass
@@ -63,6 +74,10 @@ class SavedWork:
     """Other slow results, under keys that hold all they depend on."""
     rules: dict[str, CutoffRule] = field(default_factory=dict)
     """By `Scores.key`, as `cutoffs` is."""
+    answers: dict[str, Answers] = field(default_factory=dict)
+    """By the signature's model and the table."""
+    choices: dict[str, str] = field(default_factory=dict)
+    """What pages are about: which score, which signature, which cohorts to validate on."""
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()

@@ -34,8 +34,8 @@ def analysis(
 
     `key` is as for `background`. `compute` is called with `progress` and `jobs`.
     """
-    if is_kept(workspace, key):
-        return cast(Kept, workspace.analyses["\n".join(key)])
+    if kept := workspace.look_at("\n".join(key)):
+        return cast(Kept, kept)
     work = _job(compute, lambda result: workspace.analyses.update({"\n".join(key): result}))
     return background(workspace, key, label, work)
 

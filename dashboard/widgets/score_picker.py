@@ -1,5 +1,6 @@
 """Which score to judge. The choice is the same on every page."""
 
+import zlib
 from dataclasses import dataclass
 from typing import get_args
 
@@ -12,6 +13,7 @@ from markerscope.core.errors import UserError
 from markerscope.core.scores import Scores
 from markerscope.core.scoring import Scoring
 from markerscope.core.signature import Signature
+from markerscope.dashboard import session
 from markerscope.dashboard.widgets.columns import pick_column
 from markerscope.dashboard.widgets.layout import need_cohort
 from markerscope.dashboard.widgets.run import current_run
@@ -89,8 +91,9 @@ def score_columns(cohort: Cohort) -> list[str]:
 
 
 def _carried(key: str, default: str) -> str:
-    """The same key makes a new widget on another page; setting its value again hands the choice on."""
-    st.session_state[key] = st.session_state.get(key, default)
+    """The same key makes a new widget on another page, or after a reload. This hands the choice on."""
+    choices = session.current().choices
+    choices[key] = st.session_state[key] = st.session_state.get(key, choices.get(key, default)) or default
     return key
 
 
@@ -98,7 +101,7 @@ def _column(cohort: Cohort) -> Scores:
     columns = score_columns(cohort)
     if not columns:
         raise UserError(f"{cohort.name} has no numeric column to use as a score.")
-    key = f"score-column-{cohort.table_hash}-{hash(frozenset(columns))}"
+    key = f"score-column-{cohort.table_hash}-{zlib.crc32(repr(sorted(columns)).encode())}"
     column = pick_column("Column", columns, _carried(key, columns[0])) or columns[0]
     default = cohort.roles.comparators.get(column, "higher")
     direction = pick_direction("Direction", default, f"score-direction-{cohort.name}-{column}")

@@ -1,6 +1,6 @@
 """Applies a signature to a cohort, and asks about whatever stops it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -19,21 +19,13 @@ from markerscope.core.scoring import (
 from markerscope.core.scoring.matching import has_markers
 from markerscope.core.scoring.sites import training_sites
 from markerscope.core.signature import Signature
+from markerscope.core.workspace.saved import Answers
 from markerscope.dashboard import navigation
 from markerscope.dashboard.widgets.columns import pick_column
 from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 
 _MOST_ASKED = 12
-
-
-@dataclass(frozen=True)
-class _Answers:
-    options: ScoringOptions = field(default_factory=ScoringOptions)
-    reference: str | None = None
-    """The name of an open cohort."""
-    given_for: str = ""
-    """The hash of the values that the latest answer was about."""
 
 
 @dataclass(frozen=True)
@@ -44,26 +36,22 @@ class _Asker:
     key: str
 
     @property
-    def answers(self) -> _Answers:
-        answers = st.session_state.get(self.key) or self._saved()
+    def answers(self) -> Answers:
+        answers = self.workspace.answers.get(self.key, Answers())
         if answers.options.scale == "trust" and answers.given_for != self.cohort.hash:
-            return replace(answers, options=answers.options.but(scale="check"))
+            return answers.but(options=answers.options.but(scale="check"))
         return answers
-
-    def _saved(self) -> _Answers:
-        """A reload or a restored workspace takes up the answers that its validation was made with."""
-        if saved := self.workspace.validation_of(self.signature):
-            for scores, options, reference in zip(
-                saved.cohorts, saved.options, saved.references, strict=True
-            ):
-                if scores.cohort.table_hash == self.cohort.table_hash:
-                    return _Answers(options, reference.name if reference else None, scores.cohort.hash)
-        return _Answers()
 
     def answer(self, reference: str | None = None, **changes: Any) -> None:
         answers = self.answers
         reference = None if changes.get("site") else reference or answers.reference
-        st.session_state[self.key] = _Answers(answers.options.but(**changes), reference, self.cohort.hash)
+        options = answers.options.but(**changes)
+        self.workspace.answers[self.key] = Answers(
+            options=options, reference=reference, given_for=self.cohort.hash
+        )
+
+    def undo(self) -> None:
+        self.workspace.answers.pop(self.key, None)
 
     def button(self, label: str, hint: str, **changes: Any) -> None:
         st.button(label, key=f"{self.key}-{label}", help=hint, on_click=self.answer, kwargs=changes)
@@ -183,7 +171,6 @@ def applied(
             key=f"{asker.key}-undo",
             type="tertiary",
             icon=":material/undo:",
-            on_click=st.session_state.update,
-            args=({asker.key: _Answers()},),
+            on_click=asker.undo,
         )
     return scoring

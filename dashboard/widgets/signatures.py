@@ -11,6 +11,7 @@ from markerscope.core.scoring.describe import describe
 from markerscope.core.scoring.matching import has_markers
 from markerscope.core.scoring.typed import parse_weights, weighted_sum
 from markerscope.core.signature import Cutoffs, Signature
+from markerscope.dashboard import session
 from markerscope.dashboard.settings import settings
 from markerscope.dashboard.widgets.layout import explained
 from markerscope.dashboard.widgets.run import current_run
@@ -35,7 +36,7 @@ def pick_signature(workspace: Workspace, key: str, *, own: bool = False) -> Sign
     offered |= {f"Published: {signature.name}": signature for signature in PUBLISHED.values()}
     mine = _DISCOVERED + cohort.name if cohort and cohort.roles.outcome and cohort.markers else None
     labels = [*[mine] * bool(own and mine and mine not in offered), *offered]
-    chosen: str = st.session_state.get(f"{key}-chosen", "")
+    chosen = workspace.choices.get(key, "")
     if chosen not in labels:
         usable = [label for label in offered if cohort is None or _fits(workspace, offered[label], cohort)]
         locked = [label for label in reversed(usable) if label.startswith(_LOCKED)]
@@ -112,7 +113,7 @@ def download(signature: Signature, key: str, label: str = "Download") -> None:
 
 
 def _choose(key: str, label: str) -> None:
-    st.session_state[f"{key}-chosen"] = label
+    session.current().choices[key] = label
 
 
 def _runs(workspace: Workspace) -> dict[str, Discovery]:

@@ -20,7 +20,17 @@ def test_the_threshold_moves_without_another_run():
     assert "more than 75% of 2 subsamples" in answers(app)[0]
     app.slider(key="stability-threshold").set_value(10)
     assert "more than 10%" in answers(settle(app))[0]
-    assert len(workspace.analyses) == 1
+    (kept,) = workspace.analyses.values()
+    assert kept.sentence() == answers(app)[0]
+
+
+def test_the_report_takes_the_time_point_last_looked_at():
+    app, workspace = opened(open_cohort("simulated-trauma"))
+    for time in "T1", "T3", "T1":
+        next(box for box in app.selectbox if box.label == "Time point").select(time)
+        settle(app)
+    (included,) = visit("report", workspace).multiselect[0].value
+    assert included.startswith("Stability at T1")
 
 
 def test_one_time_point_with_the_clinical_scores():

@@ -95,3 +95,20 @@ def test_a_reload_keeps_the_rule_and_the_prevalence(method, label, value):
 def test_a_column_read_the_wrong_way_is_told_to_turn():
     app = put(visit("thresholds", without_markers()[0]), "Direction", "lower")
     assert "read as higher is worse" in answers(app)[0]
+
+
+def test_each_score_keeps_its_prevalence_and_a_reload_keeps_the_score():
+    workspace, sofa = without_markers()
+    app = put(visit("thresholds", workspace), "Your prevalence, %", 10.0)
+    assert "100 will have the event" in answers(put(app, "Column", "m0"))[0]
+    sentence = answers(put(app, "Your prevalence, %", 50.0))
+    assert answers(visit("thresholds", workspace)) == sentence
+    assert "100 will have the event" in answers(put(app, "Column", "SOFA"))[0]
+    assert workspace.rules[sofa.key].prevalence == 0.1
+
+
+def test_a_second_tab_does_not_swallow_the_next_input():
+    workspace, _ = without_markers()
+    first = visit("thresholds", workspace)
+    put(visit("thresholds", workspace), "Set cut-offs by", "Youden")
+    assert "70 will have the event" in answers(put(first, "Your prevalence, %", 7.0))[0]

@@ -206,3 +206,12 @@ def test_an_undone_run_is_not_offered_as_the_discovered_signature():
     workspace.update(training)
     workspace.add(laboratory(80, seed=1, name="later"))
     assert answers(visit("validate", workspace))[0].startswith("3-marker signature from training")
+
+
+def test_a_reload_keeps_the_chosen_signature():
+    workspace = with_signature(laboratory(name="training"))
+    visit("discover", workspace)
+    app = visit("patient", workspace)
+    labelled(app.selectbox, "Signature").set_value("Discovered in training")
+    settle(app)
+    assert labelled(visit("patient", workspace).selectbox, "Signature").value == "Discovered in training"

@@ -7,6 +7,7 @@ from markerscope.core.cohort.readers.files import Upload
 from markerscope.core.genes.sets import GeneSets, gene_ontology, read_gmt
 from markerscope.dashboard.settings import settings
 from markerscope.dashboard.widgets.background import background
+from markerscope.dashboard.widgets.text import md
 from markerscope.dashboard.workspace import Workspace
 from markerscope.data_samples import reactome
 
@@ -54,7 +55,11 @@ def _uploaded(workspace: Workspace) -> GeneSets | None:
         key="pathways-gmt",
         help="One set a line: its name, a description and then its genes, separated by tabs.",
     )
-    if file is None:
+    if file:
+        st.session_state["pathways-file"] = file.file_id, Upload(file.name, file.getvalue())
+    if "pathways-file" not in st.session_state:
         return None
-    upload = Upload(file.name, file.getvalue())
-    return background(workspace, ("gmt", file.file_id), "Reading gene sets", lambda _: read_gmt(upload))
+    identity, upload = st.session_state["pathways-file"]  # the uploader is empty after a change of page
+    if not file:
+        st.caption(md(f"Using {upload.name}, until you upload another."))
+    return background(workspace, ("gmt", identity), "Reading gene sets", lambda _: read_gmt(upload))

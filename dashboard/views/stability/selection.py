@@ -32,6 +32,7 @@ def show(workspace: Workspace, cohort: Cohort) -> None:
         )
         / 100
     )
+    result = setup.with_threshold(workspace, result, threshold)
     with lead:
         answer(result.sentence(threshold), "neutral" if result.kept(threshold=threshold) else "caution")
     if not result.shares.size:

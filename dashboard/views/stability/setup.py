@@ -1,5 +1,7 @@
 """The trauma paper's selection, with the choices that the page's tabs share."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 import markerscope.core as ms
@@ -51,6 +53,17 @@ def selection(workspace: Workspace, cohort: Cohort) -> Stability | None:
         "Choosing markers in subsamples",
         lambda **how: ms.stability(cohort, recipe, **how),
     )
+
+
+def with_threshold(workspace: Workspace, result: Stability, threshold: float) -> Stability:
+    """The kept result takes the threshold on the page, so that the report and the command use it too."""
+    if result.recipe.threshold == threshold:
+        return result
+    moved = replace(result, recipe=result.recipe.but(threshold=threshold))
+    workspace.analyses.update(
+        {key: moved for key, kept in list(workspace.analyses.items()) if kept is result}
+    )
+    return moved
 
 
 def offer_script(result: Analysis, key: str, label: str = "Reproduce this") -> None:

@@ -12,6 +12,7 @@ from markerscope.dashboard.widgets.score_picker import Choice
 from markerscope.dashboard.workspace import Workspace
 
 LOCKED, TARGETS, BALANCE, COST, HAND = "Locked", "Targets", "Youden", "Cost", "By hand"
+_CONTROLS = ("method", "sensitivity", "specificity", "cost", "prevalence")
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def controls(workspace: Workspace, choice: Choice) -> Tuning:
             else:
                 workspace.cutoffs[key] = cutoffs
     workspace.rules[key] = CutoffRule(rule=rule, prevalence=prevalence)
-    st.session_state[f"shown-{key}"] = workspace.cutoffs.get(key), workspace.rules[key]
+    st.session_state[f"shown-{key}"] = (workspace.cutoffs.get(key), workspace.rules[key]), _showing(key)
     return Tuning(cutoffs, locked, rule, prevalence)
 
 
@@ -70,11 +71,14 @@ def _recall(workspace: Workspace, scores: Scores, untouched: str) -> None:
     """Make the controls show what they didn't set: a saved workspace's, or that of another tab or visit."""
     key, state = scores.key, st.session_state
     kept, setting = held = workspace.cutoffs.get(key), workspace.rules.get(key)
-    if held == state.get(f"shown-{key}"):
+    shown, controls = state.get(f"shown-{key}", (None, None))
+    if held == shown or (shown and controls != _showing(key)):  # what the user has just changed comes first
         return
     rule = setting and setting.rule
+    # A score that is new to the page starts from the prevalence last given for this outcome.
+    state[f"prevalence-{key}"] = state.get(f"prevalence-of-{scores.cohort.hash}")
     if setting:
-        state[_prevalence_key(scores)] = setting.prevalence and _in_percent(setting.prevalence)
+        state[f"prevalence-{key}"] = setting.prevalence and _in_percent(setting.prevalence)
     if not rule or (kept and kept != choose_cutoffs(scores, rule)):
         state[f"method-{key}"] = HAND if kept else untouched
     elif isinstance(rule, Targets):
@@ -90,8 +94,8 @@ def _in_percent(share: float) -> float:
     return float(f"{100 * share:.15g}")
 
 
-def _prevalence_key(scores: Scores) -> str:
-    return f"prevalence-{scores.cohort.name}-{scores.cohort.roles.outcome}"
+def _showing(key: str) -> list[object]:
+    return [st.session_state.get(f"{name}-{key}") for name in _CONTROLS]
 
 
 def _automatic(scores: Scores, locked: Cutoffs | None, method: str, rule: Rule | None) -> Cutoffs:
@@ -147,10 +151,11 @@ def _prevalence(choice: Choice) -> float | None:
         None,
         1.0,
         "%g",
-        _prevalence_key(scores),
+        f"prevalence-{scores.key}",
         help="How many in 100 of your own patients have the event. Empty means the same as in this cohort.",
         placeholder=f"{100 * scores.events / scores.n:.3g} here",
         persist_state="session",
         width=170,
     )
+    st.session_state[f"prevalence-of-{scores.cohort.hash}"] = typed
     return None if typed is None else typed / 100

@@ -1,5 +1,6 @@
 """Which cohorts to validate on."""
 
+from collections.abc import Container, Iterable
 from functools import partial
 
 import streamlit as st
@@ -31,33 +32,35 @@ def offered(workspace: Workspace, signature: Signature) -> dict[str, Cohort]:
 
 
 def pick(workspace: Workspace, signature: Signature, cohorts: dict[str, Cohort]) -> list[Cohort]:
-    """By default, those last validated on, or every one with the markers and an outcome but the training one.
+    """By default, every cohort with the markers and an outcome, other than the training one.
 
     Real patients and simulated ones are not pooled unasked.
     """
     names = [name for name, cohort in cohorts.items() if cohort.n]
     fitting = [name for name in names if has_markers(signature, cohorts[name])]
-    added = st.session_state.setdefault("validate-added", {})
     origin, active = signature.origin, workspace.cohort
     simulated = origin.simulated if origin.kind == "discovered" or not active else active.simulated
-    model, saved = signature.model_key, workspace.validation_of(signature)
-    validated = {scores.cohort.name for scores in saved.cohorts} if saved else set()
-    default = [
-        name
-        for name in names
-        if ((name in fitting and cohorts[name].simulated == simulated) or added.get(name) == model)
-        and cohorts[name].hash != origin.cohort_hash
-    ]
-    if st.session_state.setdefault(f"validate-first-{model}", names) == names and validated & set(names):
-        default = []  # after a reload or a restore, the earlier choice stands
-    default = [name for name in names if name in default or name in validated]
+    model = signature.model_key
+    widget = f"validate-on-{hash((model, *names))}"
+
+    def wanted(name: str) -> bool:
+        if said := workspace.choices.get(f"validate {model} on {name}"):
+            return said == "yes"
+        cohort = cohorts[name]
+        return name in fitting and cohort.simulated == simulated and cohort.hash != origin.cohort_hash
+
+    def remember(chosen: Container[str], among: Iterable[str]) -> None:
+        workspace.choices |= {
+            f"validate {model} on {name}": "yes" if name in chosen else "no" for name in among
+        }
+
+    st.session_state[widget] = list(filter(wanted, names))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.multiselect(
             "Validate on",
             names,
-            default,
-            key=f"validate-on-{hash((model, *names))}",
-            persist_state="session",
+            key=widget,
+            on_change=lambda: remember(st.session_state[widget], names),
             placeholder="Choose cohorts" if names else "No cohort with an outcome is open",
         )
         adding = st.popover("Add a cohort", icon=":material/add:", type="secondary" if chosen else "primary")
@@ -66,7 +69,8 @@ def pick(workspace: Workspace, signature: Signature, cohorts: dict[str, Cohort])
     with adding:
         if cohort := _another():
             hold(IN_USE)
-            added[workspace.add(cohort, activate=False).name] = model
+            added = [workspace.add(cohort, activate=False).name]
+            remember(added, added)
             st.session_state["validate-additions"] = st.session_state.get("validate-additions", 0) + 1
             st.rerun()
     _offer_shared_markers(workspace, signature, [cohorts[name] for name in chosen if name not in fitting])

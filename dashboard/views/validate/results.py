@@ -38,11 +38,12 @@ def validated(
         with headline:
             answer(waiting if cohorts else "Add a cohort that this signature has never seen, to test it.")
         return None
-    saved = workspace.validation_of(signature)
-    st.session_state.setdefault("validate-by-study", saved.by_study if saved else True)
+    st.session_state.setdefault("validate-by-study", workspace.choices.get("validate by") != "cohort")
     by_study = not any(scoring.cohort.roles.study for scoring in scorings) or st.toggle(
         "Judge each study separately", key="validate-by-study", persist_state="session"
     )
+    if any(scoring.cohort.roles.study for scoring in scorings):
+        workspace.choices["validate by"] = "study" if by_study else "cohort"
     key = (
         "validate",
         by_study,
