@@ -9,6 +9,7 @@ from markerscope.core.cohort.draft import Draft, as_text, numeric_columns
 from markerscope.core.cohort.expression import tidy_expression
 from markerscope.core.cohort.joining import find_link, join, keys
 from markerscope.core.cohort.limits import keep_limits, settle_limits
+from markerscope.core.cohort.log_scale import log_like_the_others
 from markerscope.core.cohort.options import ReadOptions
 from markerscope.core.cohort.orientation import is_matrix, lead_with_names, spread_results, turn
 from markerscope.core.cohort.pooling import pool
@@ -34,6 +35,8 @@ def assemble(drafts: list[Draft], options: ReadOptions) -> Draft:
             platform = _platform_for(draft, platforms)
             tidy_expression(draft, options, heading=heading, platform=own if platform is None else platform)
         keep_limits(draft, sides)
+    if options.scale is None:
+        log_like_the_others(drafts)
     assays = [draft for draft in drafts if draft in matrices or draft.measured is not None]
     parts = _joined(assays, [draft for draft in drafts if draft not in assays], options)
     for part in parts:

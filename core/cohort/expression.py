@@ -9,6 +9,7 @@ import pandas as pd
 from markerscope.core.cohort import vocabulary as v
 from markerscope.core.cohort.cohort import LOGGED
 from markerscope.core.cohort.draft import Draft, counted
+from markerscope.core.cohort.log_scale import log_if_linear, log_values
 from markerscope.core.cohort.options import ReadOptions
 from markerscope.core.cohort.probes import combine, genes_of_probes
 from markerscope.core.errors import UserError, listed
@@ -19,7 +20,6 @@ _PANEL = 20
 """With fewer genes than this, a table's columns may as well be proteins in their own units."""
 _ASSAY = 100
 """From this many genes, IL6 and CRP are genes like the rest."""
-_HIGHEST_LOG = 100
 _GENE_SHAPED = r"[^\W_][\w.|/-]*|\d\d?[ .]+\w{3}|[\d-]+ 00:00:00"
 
 
@@ -42,11 +42,10 @@ def tidy_expression(
     if not names and table.columns.is_unique:
         return
     values = table.loc[:, inside].to_numpy(dtype=np.float64)
-    logged = options.scale == "log2" or (
-        options.scale is None and (assay or len(names) >= _PANEL) and _is_linear(values)
-    )
-    if logged:
-        values = _log(draft, values)
+    if options.scale == "log2":
+        values = log_values(draft, values)
+    elif options.scale is None and (assay or len(names) >= _PANEL):
+        values = log_if_linear(draft, values, options.study)
     targets = mapped or [[name] for name in names]
     if symbols and options.gene_names != "as-is":
         targets = [[name] for name in _renamed(draft, names, symbols)]
@@ -151,21 +150,3 @@ def _renamed(draft: Draft, names: list[str], symbols: dict[str, str]) -> list[st
         apart = seen[name] > 1 and name not in symbols and undated(name.upper())
         final.append(f"{name} ({seen[name]})" if apart else draft.renamed.get(name, name))
     return final
-
-
-def _is_linear(values: np.ndarray) -> bool:
-    """No log2 value or PCR cycle number comes near 100, and the top hundredth of counts pass it."""
-    some = values[:: max(len(values) // 50, 1)]
-    some = some[~np.isnan(some)]
-    return bool(some.size and np.quantile(some, 0.99) > _HIGHEST_LOG)
-
-
-def _log(draft: Draft, values: np.ndarray) -> np.ndarray:
-    counts = not (values[:50] % 1 > 0).any()
-    negative = int(np.count_nonzero(values < 0))
-    logs = (np.maximum(values, 0) if negative else values) + 1
-    message = f"Put the {'counts' if counts else 'intensities'} on a log scale, as log2(x + 1)."
-    message += f" Took {counted(negative, 'negative value')} as 0." * bool(negative)
-    message += " Samples are not yet scaled to one depth: choose how under Harmonise." * counts
-    draft.note(LOGGED, message)
-    return np.log2(logs, out=logs)

@@ -7,6 +7,7 @@ import pandas as pd
 from markerscope.core.cohort import vocabulary as v
 from markerscope.core.cohort.cohort import LOGGED
 from markerscope.core.cohort.draft import Draft, as_text, counted, numeric_columns, text_columns
+from markerscope.core.cohort.log_scale import PARTLY_LOGGED
 from markerscope.core.cohort.options import ReadOptions
 from markerscope.core.cohort.outcome import is_bad
 from markerscope.core.errors import UserError, listed
@@ -49,10 +50,7 @@ def pool(drafts: list[Draft], options: ReadOptions) -> Draft:
         message = f"Not used as markers, being in too few of the files: {listed(rare)}."
         pooled.note("rare_columns", message, rare)
     if not all(any(line.code == LOGGED for line in draft.log) for draft in drafts):
-        # Later steps may undo a log only if every file had it.
-        pooled.log = [
-            line.but(code="log2_of_one_file") if line.code == LOGGED else line for line in pooled.log
-        ]
+        pooled.log = [line.but(code=PARTLY_LOGGED) if line.code == LOGGED else line for line in pooled.log]
     return pooled
 
 

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from markerscope.core import Upload, UserError, load
+from markerscope.data_samples.panels import VIRAL_GENES
 from support.shared import shared
 from support.tables import csv, logged, measured, patients, rcc, series_matrix
 
@@ -84,3 +85,20 @@ def test_real_files_of_each_format():
     counts = load(*folder.glob("GSE152641*"), positive="COVID19.SRF.Death")
     assert (nanostring.matrix().shape, series.matrix().shape) == ((6, 579), (42, 458))
     assert (counts.n, counts.controls.sum(), counts.table["A2M"][0]) == (62, 24, pytest.approx(np.log2(2671)))
+
+
+def counts(study, genes=VIRAL_GENES):
+    values = {name: (40 * measured(seed)).round() for seed, name in enumerate(genes)}
+    return patients(**values, study=study).drop(columns=["patient", "CRP", "lactate"])
+
+
+def test_a_study_of_logs_stacked_on_counts_is_not_logged_twice():
+    linear, logs = counts("sequenced"), counts("arrays")
+    logs[list(VIRAL_GENES)] = np.log2(logs[list(VIRAL_GENES)] + 1)
+    cohort = load(csv(pd.concat([linear, logs])))
+    np.testing.assert_allclose(cohort.table["HK3"], np.tile(logs["HK3"], 2))
+
+
+def test_a_short_panel_of_counts_is_logged_like_the_study_beside_it():
+    cohort = load(csv(counts("a"), "a.csv"), csv(counts("b", VIRAL_GENES[:12]), "b.csv"))
+    np.testing.assert_allclose(cohort.table["HK3"], np.tile(np.log2(counts("a")["HK3"] + 1), 2))
