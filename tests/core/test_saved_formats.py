@@ -36,6 +36,8 @@ def test_the_first_workspace_format_opens_whole(work):
     assert summary(work) == expected
     assert (run.cohort.hash, run.recipe) == (cohort.hash, work.recipes[work.active])
     assert work.cutoffs[run.held_out.key].rule_in == 0.6
+    assert work.answers["scoring"].options.factors == {"m0": 1.5}
+    assert work.choices == {"signature": "Discovered in simulated ward"}
 
 
 def test_every_kind_of_result_comes_back_and_gives_the_same_report():

@@ -10,7 +10,7 @@ import json
 import markerscope.core as ms
 from markerscope.core.cohort.shaping import replay
 from markerscope.core.cohort.steps import Filter, SetRoles
-from markerscope.core.workspace.saved import VERSION, CutoffRule, SavedWork
+from markerscope.core.workspace.saved import VERSION, Answers, CutoffRule, SavedWork
 from support.cohorts import simulated
 from support.shared import DATA
 
@@ -42,6 +42,8 @@ def every_kind_of_work():
         signatures={run.signature.name: run.signature},
         cutoffs={run.held_out.key: ms.Cutoffs(rule_out=0.2, rule_in=0.6)},
         rules={run.held_out.key: CutoffRule(rule=ms.Cost(miss=4), prevalence=0.1)},
+        answers={"scoring": Answers(options=ms.ScoringOptions(factors={"m0": 1.5}), reference=cohort.name)},
+        choices={"signature": f"Discovered in {cohort.name}"},
         analyses={
             "stability": ms.stability(cohort, recipe),
             "resplit": ms.resplit(cohort, ["m0", "m1"], repeats=10),

@@ -149,7 +149,7 @@ def _rows(reading: Reading, cohort: Cohort) -> None:
             placeholder="The whole stay",
             help="Leaves out each patient's later rows: 1 keeps what was known within a day. If the time "
             "column holds numbers, this is in its units.",
-            width=200,
+            width=185,
         )
     if time := cohort.roles.time or next(iter(reading.options.only), None):
         points = time_points(cohort) if cohort.roles.time else in_time_order(cohort.labels(time).dropna())
