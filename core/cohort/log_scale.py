@@ -56,11 +56,15 @@ def _is_linear(values: np.ndarray) -> bool:
 
 
 def log_values(draft: Draft, values: np.ndarray) -> np.ndarray:
+    """In place: the draft's table is about to be replaced, and a transcriptome is too large to copy."""
     counts = not (values[:50] % 1 > 0).any()
     negative = int(np.count_nonzero(values < 0))
-    logs = (np.maximum(values, 0) if negative else values) + 1
+    values.setflags(write=True)
+    if negative:
+        np.maximum(values, 0, out=values)
+    values += 1
     message = f"Put the {'counts' if counts else 'intensities'} on a log scale, as log2(x + 1)."
     message += f" Took {counted(negative, 'negative value')} as 0." * bool(negative)
     message += " Samples are not yet scaled to one depth: choose how under Harmonise." * counts
     draft.note(LOGGED, message)
-    return np.log2(logs, out=logs)
+    return np.log2(values, out=values)

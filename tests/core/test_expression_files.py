@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from markerscope.core import Upload, UserError, load
+from markerscope.core import Upload, UserError, from_table, load
 from markerscope.data_samples.panels import VIRAL_GENES
 from support.shared import shared
 from support.tables import csv, logged, measured, patients, rcc, series_matrix
@@ -97,6 +97,12 @@ def test_a_study_of_logs_stacked_on_counts_is_not_logged_twice():
     logs[list(VIRAL_GENES)] = np.log2(logs[list(VIRAL_GENES)] + 1)
     cohort = load(csv(pd.concat([linear, logs])))
     np.testing.assert_allclose(cohort.table["HK3"], np.tile(logs["HK3"], 2))
+
+
+def test_logging_leaves_the_callers_table_as_it_was():
+    table = counts("a")
+    assert from_table(table).table["HK3"].max() < 12
+    pd.testing.assert_frame_equal(table, counts("a"))
 
 
 def test_a_short_panel_of_counts_is_logged_like_the_study_beside_it():

@@ -14,6 +14,7 @@ from markerscope.core.cohort.readers.marks import BLANK
 from markerscope.core.cohort.readers.numbers import NumberReader
 
 _BLANK = pa.array(sorted({form for mark in BLANK for form in (mark, mark.upper())} | {"NaN"}))
+_BLOCK_CELLS = 50_000
 _PLAIN = r"^[-+]?((0|[1-9]\d{0,14})(\.\d*)?|\d*\.\d+)([eE][-+]?\d+)?$"
 
 
@@ -25,7 +26,8 @@ class Splitter:
         self.gaps = False
         """Until a cell among the numbers is found empty, no time goes on looking for marks of that."""
         self.marks: dict[int, str] = {}
-        self.blocks: list[Floats] = []
+        self.numbers = np.empty((0, len(header)))
+        """Grown and shrunk in place, because touching fresh memory costs as much as parsing."""
         self.texts: dict[int, list[pa.Array]] = {place: [] for place in label_columns(header, reader.options)}
 
     def add(self, cells: pa.Array, *, trusted: bool) -> None:
@@ -45,12 +47,14 @@ class Splitter:
         if numbers is None:
             odd = ~pc.match_substring_regex(plain, _PLAIN).to_numpy(zero_copy_only=False).reshape(rows, width)
             for place in np.flatnonzero((odd & ~skip).any(axis=0)).tolist():
-                self.texts[place] = [self._as_typed(block[:, place]) for block in self.blocks]
+                self.texts[place] = [self._as_typed(self.numbers[: self.rows, place])] if self.rows else []
             numbers = _cast(plain, skip | odd)
         assert numbers is not None
         for place, parts in self.texts.items():
             parts.append(cells.take(np.arange(place, len(cells), width)))
-        self.blocks.append(numbers)
+        if self.rows + rows > len(self.numbers):
+            self.numbers.resize((int(1.2 * self.rows) + rows, width), refcheck=False)
+        self.numbers[self.rows : self.rows + rows] = numbers
         self.rows += rows
 
     def _note_marks(self, cells: pa.Array, blank: Mask) -> None:
@@ -71,12 +75,11 @@ class Splitter:
         plain = np.setdiff1d(np.arange(len(self.header)), list(self.texts))
         for place in self.marks.keys() - self.texts.keys():
             self.reader.note("missing_marks", self.header[place], self.marks[place])
-        numbers, end = np.empty((self.rows, len(plain))), self.rows
-        while self.blocks:  # from the end, freeing each chunk as it is copied
-            block = self.blocks.pop()
-            block.take(plain, axis=1, out=numbers[end - len(block) : end], mode="clip")
-            end -= len(block)
-        pa.default_memory_pool().release_unused()  # or it holds the chunks' memory for a second longer
+        numbers, step = self.numbers, max(_BLOCK_CELLS // len(self.header), 1)
+        for start in range(0, self.rows, step):  # close the gaps that the text columns leave
+            kept = numbers[start : min(start + step, self.rows)].take(plain, axis=1)
+            numbers.ravel()[start * len(plain) :][: kept.size] = kept.ravel()
+        numbers.resize((self.rows, len(plain)), refcheck=False)
         texts = {place: pa.chunked_array(parts, pa.string()) for place, parts in self.texts.items()}
         return numbers, {place: pd.Series(text.to_pylist(), dtype="str") for place, text in texts.items()}
 
