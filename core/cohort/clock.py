@@ -20,6 +20,7 @@ _OPENING = (
 )
 _STAGES = {
     r"baseline|screening|enrol+ment": _START,
+    r"readmission|unscheduled|termination": _END,
     r"discharge|\b(post|after|follow|final|death|recovery|convalescen|exit|(end|last|eo[ts]|late)\b)": _END,
     f"^{_OPENING}$": _START,
 }
@@ -47,13 +48,14 @@ def time_position(label: str) -> tuple[int, float, str]:
 
 
 def has_known_start(labels: Iterable[str]) -> bool:
-    """Whether the labels show the earliest. Nothing unknown is taken to precede a day 0 or a visit 1."""
-    positions = {time_position(label): label for label in labels}
-    first = min(positions, default=None)
-    unknown = sum(stage == _UNKNOWN for stage, *_ in positions)
-    if first is None or first[0] != _NUMBERED:
-        return first is None or first[0] != _UNKNOWN or unknown == 1
-    return not unknown or float(_NUMBER.findall(positions[first].casefold())[0]) <= 1
+    """Whether the labels show the earliest. Only a "pre" or a "before" might precede a day 0."""
+    positions = sorted(map(time_position, labels))
+    unknown = [text for stage, _, text in positions if stage == _UNKNOWN]
+    if not unknown or positions[0][0] == _START:
+        return True
+    if positions[0][0] == _UNKNOWN:
+        return len(unknown) == 1
+    return positions[0][1] <= 0 and not any(re.search(r"\b(pre|before)", text) for text in unknown)
 
 
 def has_known_order(labels: Collection[str]) -> bool:

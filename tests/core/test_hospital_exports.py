@@ -62,7 +62,7 @@ def test_survivors_and_non_survivors_numbered_apart_are_different_people():
         ("visit", ["Day 0", "Day 3", "Pre-discharge"]),
         ("visit", ["Day 1", "Unscheduled", "EOT"]),
         ("visit", ["Day 0", "Day 3", "Early termination"]),
-        ("visit", ["Day 0", "Before intubation", "Pre-mortem"]),
+        ("visit", ["Day 0", "Acute deterioration", "ICU admission"]),
         ("visit", ["Pre-op", "POD1", "POD3"]),
         ("visit", ["ED", "T24", "ICU exit"]),
         ("visit", ["Sepsis day 1", "Sepsis day 2", "Readmission"]),
@@ -84,8 +84,9 @@ def test_time_points_with_no_known_order_are_asked_about():
     with pytest.raises(Question, match="after Theatre"):
         opened(table, time_order=["Theatre"], per_patient="last")
     assert set(opened(table, time_order=["Theatre", "ICU"], per_patient="last").table["CRP"]) == {3}
-    with pytest.raises(Question, match="comes first"):
-        opened(visits("visit", ["Injury", "Day 3", "Day 7"]))
+    for times in ["Injury", "Day 1"], ["Pre-ECMO", "Day 0"], ["Day 0", "Before intubation"]:
+        with pytest.raises(Question, match="comes first"):
+            opened(visits("visit", times))
 
 
 def test_a_window_leaves_out_what_was_measured_later():
