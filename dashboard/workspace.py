@@ -98,17 +98,17 @@ class Workspace(SavedWork):
         with self._lock:
             for kept in (self.cohorts, self.originals, self.recipes):
                 kept.pop(name, None)
-            self.runs = [run for run in self.runs if run.cohort.name != name or self._holds(run.cohort)]
+            self.runs = [run for run in self.runs if run.cohort.name != name or self.holds(run.cohort)]
             self.analyses = {
                 key: analysis
                 for key, analysis in self.analyses.items()
-                if all(cohort.name != name or self._holds(cohort) for cohort in _cohorts_in(analysis))
+                if all(cohort.name != name or self.holds(cohort) for cohort in _cohorts_in(analysis))
             }
             self.forget_results()
             if self.active == name:
                 self.active = next(reversed(self.cohorts), None)
 
-    def _holds(self, cohort: Cohort) -> bool:
+    def holds(self, cohort: Cohort) -> bool:
         return any(held.hash == cohort.hash for held in self.cohorts.values())
 
     def snapshot(self) -> SavedWork:

@@ -8,13 +8,13 @@ import pandas as pd
 
 from markerscope.core.arrays import Mask
 from markerscope.core.cohort.cohort import Cohort
+from markerscope.core.cohort.dates import ISO_DATE
 from markerscope.core.cohort.editing import levels
 from markerscope.core.cohort.steps import Filter
 from markerscope.core.errors import UserError, listed
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _OPEN_SIDE = {">": ">", "<=": ">", "<": "<", ">=": "<"}
-_DATE = r"\d{4}-\d\d-\d\d"
 
 
 def passing(cohort: Cohort, condition: Filter) -> Mask:
@@ -91,12 +91,12 @@ def _comparable(cohort: Cohort, column: str, wanted: Sequence[str | float]) -> t
         named = [text if text in grades else spelt(cohort, column, [text])[0] for text in map(shown, wanted)]
         return values.cat.codes, [grades.index(grade) for grade in named]
     text, limits = cohort.labels(column), pd.Series(list(map(shown, wanted)))
-    if not text.dropna().str.match(_DATE).all():
+    if not text.dropna().str.match(ISO_DATE).all():
         raise UserError(
             f"{column} holds text with no order, so nothing is above or below a value of it. Name the values "
             f"instead: {listed(levels(cohort, column), 12)}."
         )
-    if not limits.str.fullmatch(_DATE).all():
+    if not limits.str.fullmatch(ISO_DATE).all():
         raise UserError(
             f"{column} holds dates. Write {listed(limits)} as year-month-day, such as 2020-03-31."
         )

@@ -17,7 +17,7 @@ _PROCESSING = (
     r"\b(run|assay|plate|batch|report|analy[sz]|process|enter|entry|verif|authori|extract|sequenc|scan|fr[eo]e?z"
     r"|ship|export|modif|updat|creat)"
 )
-_ISO = r"\d{4}-\d\d-\d\d"
+ISO_DATE = r"\d{4}-\d\d-\d\d"
 
 
 def sample_dates(table: pd.DataFrame) -> list[str]:
@@ -29,7 +29,7 @@ def sample_dates(table: pd.DataFrame) -> list[str]:
 
 def are_dates(values: pd.Series) -> bool:
     cells = values.dropna()[:20].astype("str")
-    if cells.empty or not cells.str.match(f"{_NAMED}|{_NUMERIC}|{_ISO}").all():
+    if cells.empty or not cells.str.match(f"{_NAMED}|{_NUMERIC}|{ISO_DATE}").all():
         return False
     return any(_read(cells, day_first=first).notna().all() for first in (True, False))
 

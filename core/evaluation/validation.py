@@ -79,7 +79,7 @@ class Validation:
             f"{name} {finding} {where}: AUROC {Estimate(area, *ci).text('.2f')} on "
             f"{sum(part.scores.n for part in judged):,} new patients"
             + self._against_training
-            + self._other_event
+            + self.other_event
             + self._few
             + " It differs widely between studies." * self._heterogeneous
             + self._against_the_usual
@@ -95,7 +95,8 @@ class Validation:
         return f", against {origin.auc:.2f} on held-out training patients."
 
     @property
-    def _other_event(self) -> str:
+    def other_event(self) -> str:
+        """A sentence if some cohort's event is not named as the signature's is; otherwise empty."""
         trained = self.signature.origin.outcome
         events = dict.fromkeys(scores.cohort.outcome_names[1] for scores in self.cohorts if scores.n)
         if not trained or list(events) == [trained]:

@@ -65,7 +65,8 @@ def validation(evidence: Evidence) -> Iterator[Block]:
         events = dict.fromkeys(scores.cohort.outcome_names[1] for scores in result.cohorts)
         note = f"Brackets hold 95% intervals. The event is {' or '.join(events)}."
         yield Table("Validation, study by study", result.table(), note)
-        if (trained := result.signature.origin.outcome) and list(events) != [trained]:
+        if result.other_event:
+            trained = result.signature.origin.outcome
             yield Text(
                 f"The signature was made for {trained}. If the event here means something else, its risks "
                 "and cut-offs will not carry over, whatever its AUROC.",

@@ -89,8 +89,7 @@ def suggest(held: Held) -> None:
 def _superseded(workspace: Workspace, analysis: Analysis) -> bool:
     """A validation in a cohort that has been reshaped since."""
     cohorts = [scores.cohort for scores in analysis.cohorts] if isinstance(analysis, Validation) else []
-    held = {cohort.hash for cohort in workspace.cohorts.values()}
-    return any(cohort.name in workspace.cohorts and cohort.hash not in held for cohort in cohorts)
+    return any(cohort.name in workspace.cohorts and not workspace.holds(cohort) for cohort in cohorts)
 
 
 def _name(analysis: Analysis, cohort: Cohort) -> str:
